@@ -1,0 +1,158 @@
+"""Reads and writes that survive a crash, and that several processes may make at once."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import orjson
+from filelock import BaseFileLock, FileLock
+
+from .errors import ArenaError
+
+T = TypeVar("T")
+
+_TAIL_BYTES = 1 << 16
+
+
+def now() -> str:
+    """The time as every store writes it: UTC, ISO 8601, in an order that sorts as text."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def digest(value: object) -> str:
+    """The md5 of a JSON value, as a name for its content."""
+    encoded = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    return hashlib.md5(encoded, usedforsecurity=False).hexdigest()
+
+
+def lock(path: Path) -> BaseFileLock:
+    """A lock on `path` among threads and processes, which the death of its holder releases."""
+    return FileLock(path.with_name(f".{path.name}.lock"), poll_interval=0.005)
+
+
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """A value that changes whenever the file does; None when there is no file."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def json_lines(rows: Iterable[object]) -> bytes:
+    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
+
+
+def write(path: Path, content: bytes, *, mode: int = 0o666) -> None:
+    """Replace the file in one step: a reader or a crash sees all of the old or all of the new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object, *, mode: int = 0o666) -> None:
+    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    write(path, orjson.dumps(value, option=options), mode=mode)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return orjson.loads(path.read_bytes())
+    except orjson.JSONDecodeError as error:
+        raise _damaged(path, error.lineno) from error
+
+
+def append(path: Path, rows: Iterable[object], *, sync: bool = True) -> None:
+    """Add rows to a JSON Lines log. Where writers may meet, hold `lock(path)`.
+
+    Without `sync` the rows survive the death of the process, though not of the machine.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as file:
+        _mend_tail(file, path)
+        file.write(json_lines(rows))
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def read_log(path: Path, parse: Callable[[Any], T]) -> list[T]:
+    """Every row of a JSON Lines file of ours; a missing file has none."""
+    return LogReader(path).read(parse)[0]
+
+
+class LogReader:
+    """Follows a JSON Lines log, so that each row is parsed once however often it is read."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._offset = 0
+        self._lines = 0
+        self._stamp: tuple[int, int, int] | None = None
+
+    def read(self, parse: Callable[[Any], T]) -> tuple[list[T], bool]:
+        """The rows not yet seen, and whether they start over because the file was replaced."""
+        current, before = stamp(self._path), self._stamp
+        if current == before:
+            return [], False
+        replaced = not (current and before and current[0] == before[0] and current[1] > before[1])
+        offset, lines = (0, 0) if replaced else (self._offset, self._lines)
+        rows = []
+        for line in self._lines_from(offset) if current else ():
+            try:
+                if line.strip():
+                    rows.append(parse(orjson.loads(line)))
+            except (ValueError, KeyError, TypeError) as error:
+                if not line.endswith(b"\n"):
+                    break  # Still being written, or torn by a crash: nobody was told it was saved.
+                raise _damaged(self._path, lines + 1) from error
+            offset += len(line)
+            lines += line.endswith(b"\n")
+        self._offset, self._lines, self._stamp = offset, lines, current
+        return rows, replaced
+
+    def _lines_from(self, offset: int) -> Iterator[bytes]:
+        with self._path.open("rb") as file:
+            file.seek(offset)
+            yield from file
+
+
+def _mend_tail(file: BinaryIO, path: Path) -> None:
+    """End the log's last line, or set it aside in `<name>.torn` if a crash cut it short."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(size - 1, 0))
+    if file.read(1) in (b"", b"\n"):
+        return
+    tail = b""
+    while b"\n" not in tail and len(tail) < size:
+        file.seek(max(size - len(tail) - _TAIL_BYTES, 0))
+        tail = file.read()
+    tail = tail.rpartition(b"\n")[2]
+    try:
+        orjson.loads(tail)
+    except orjson.JSONDecodeError:
+        with path.with_name(f"{path.name}.torn").open("ab") as kept:
+            kept.write(tail + b"\n")
+        file.truncate(size - len(tail))
+    else:
+        file.write(b"\n")
+
+
+def _damaged(path: Path, line: int) -> ArenaError:
+    return ArenaError(
+        "{path} is damaged at line {line}. It was left as it is: mend that line or restore "
+        "the file from a backup.",
+        path=path,
+        line=line,
+    )

@@ -1,0 +1,221 @@
+"""The values that every layer shares, and their stored JSON form."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+Json = dict[str, Any]
+
+
+class Verdict(StrEnum):
+    CORRECT = "correct"
+    WRONG = "wrong"
+    TO_CHECK = "to_check"
+
+
+class FailureKind(StrEnum):
+    """How a wrong answer is wrong."""
+
+    OMISSION = "omission"
+    CONTRADICTION = "contradiction"
+    REFUSAL = "refusal"
+    OFF_TOPIC = "off_topic"
+
+
+def _filled(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
+class GoldRow:
+    id: str
+    question: str
+    answer: str
+    context: str = ""
+    aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    critical: bool = False
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """Every other field of the user's row, kept through all edits."""
+
+    def to_json(self) -> Json:
+        return {
+            "id": self.id,
+            "question": self.question,
+            "answer": self.answer,
+            "context": self.context,
+            **_filled(aliases=list(self.aliases), tags=list(self.tags), critical=self.critical),
+            **self.extra,
+        }
+
+    @classmethod
+    def from_json(cls, row: Mapping[str, Any]) -> "GoldRow":
+        """The inverse of `to_json`. Users' files go through `formats` instead."""
+        extra = dict(row)
+        return cls(
+            extra.pop("id"),
+            extra.pop("question"),
+            extra.pop("answer"),
+            extra.pop("context"),
+            tuple(extra.pop("aliases", ())),
+            tuple(extra.pop("tags", ())),
+            extra.pop("critical", False),
+            extra,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What an answer cites: a URL, a file with an optional page, or only a name."""
+
+    name: str = ""
+    url: str = ""
+    file: str = ""
+    page: str = ""
+
+    def to_json(self) -> Json:
+        return _filled(name=self.name, url=self.url, file=self.file, page=self.page)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    id: str
+    text: str
+    sources: tuple[Source, ...] = ()
+    contexts: tuple[str, ...] = ()
+
+    def to_json(self) -> Json:
+        sources = [source.to_json() for source in self.sources]
+        return {
+            "id": self.id,
+            "answer": self.text,
+            **_filled(sources=sources, contexts=list(self.contexts)),
+        }
+
+    @classmethod
+    def from_json(cls, row: Mapping[str, Any]) -> "Answer":
+        """The inverse of `to_json`. Users' files go through `formats` instead."""
+        sources = tuple(Source(**source) for source in row.get("sources", ()))
+        return cls(row["id"], row["answer"], sources, tuple(row.get("contexts", ())))
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One answer beside the gold that it is graded against."""
+
+    gold: GoldRow
+    answer: Answer
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """What one opinion cost, retries and second copies included."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost_usd: float | None = None
+    """None when the provider reports no price."""
+    seconds: float = 0.0
+    served_by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    """What one judge said of one answer."""
+
+    judge: str
+    verdict: Verdict
+    reason: str = ""
+    kind: FailureKind | None = None
+    failed: bool = False
+    """The call failed or its reply was unreadable: the verdict is ToCheck, the reason its cause."""
+    raw_reply: str = ""
+    cached: bool = False
+    usage: Usage | None = None
+
+    def to_json(self) -> Json:
+        return _filled(
+            judge=self.judge,
+            verdict=self.verdict,
+            reason=self.reason,
+            kind=self.kind,
+            failed=self.failed,
+            raw_reply=self.raw_reply,
+            cached=self.cached,
+            usage=self.usage and asdict(self.usage),
+        )
+
+    @classmethod
+    def from_json(cls, row: Mapping[str, Any]) -> "Opinion":
+        return cls(
+            row["judge"],
+            Verdict(row["verdict"]),
+            row.get("reason", ""),
+            FailureKind(row["kind"]) if "kind" in row else None,
+            row.get("failed", False),
+            row.get("raw_reply", ""),
+            row.get("cached", False),
+            Usage(**row["usage"]) if "usage" in row else None,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    """The judges' joint verdict on one answer."""
+
+    id: str
+    verdict: Verdict
+    opinions: tuple[Opinion, ...]
+    links_ok: bool | None = None
+    """None when the gold names no source."""
+
+    @property
+    def failed(self) -> bool:
+        return any(opinion.failed for opinion in self.opinions)
+
+    @property
+    def cached(self) -> bool:
+        """Whether the cache spared every call that this answer needed."""
+        opinions = self.opinions
+        return any(o.cached for o in opinions) and not any(o.usage or o.failed for o in opinions)
+
+    @property
+    def judges_disagree(self) -> bool:
+        return len({opinion.verdict for opinion in self.opinions} - {Verdict.TO_CHECK}) > 1
+
+    @property
+    def kind(self) -> FailureKind | None:
+        return next((opinion.kind for opinion in self.opinions if opinion.kind), None)
+
+    @property
+    def reason(self) -> str:
+        if len(self.opinions) == 1:
+            return self.opinions[0].reason
+        return "\n".join(f"{o.judge}: {o.reason}" for o in self.opinions if o.reason)
+
+    def to_json(self) -> Json:
+        return {
+            "id": self.id,
+            "verdict": self.verdict,
+            "opinions": [opinion.to_json() for opinion in self.opinions],
+            "links_ok": self.links_ok,
+        }
+
+    @classmethod
+    def from_json(cls, row: Mapping[str, Any]) -> "Grade":
+        opinions = tuple(map(Opinion.from_json, row["opinions"]))
+        return cls(row["id"], Verdict(row["verdict"]), opinions, row["links_ok"])
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeSetup:
+    """Who grades a run. Equal ids mean equal endpoint, models, parameters and prompt."""
+
+    id: str
+    models: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return " + ".join(self.models)
