@@ -1,0 +1,64 @@
+"""A user's file as it arrives, and the limits that it must keep."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import MappingProxyType
+from typing import Generic, TypeVar
+
+from ..errors import ArenaError
+
+T = TypeVar("T")
+
+MEGABYTE = 1 << 20
+MAX_UPLOAD_BYTES = 200 * MEGABYTE
+MAX_QUESTIONS = 100_000
+MAX_DEPTH = 64
+
+
+def too_large() -> ArenaError:
+    return ArenaError(
+        "The file is larger than the limit of {limit} MB.", limit=MAX_UPLOAD_BYTES // MEGABYTE
+    )
+
+
+def too_many_rows() -> ArenaError:
+    return ArenaError("The file has more rows than the limit of {limit}.", limit=MAX_QUESTIONS)
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    """May be empty or have the wrong extension: the format is told from the content."""
+    content: bytes = field(repr=False)
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The user's explicit choice of a column for a field. An empty name means no column."""
+
+    @classmethod
+    def from_path(
+        cls, path: Path | str, columns: Mapping[str, str] = MappingProxyType({})
+    ) -> "Upload":
+        path = Path(path)
+        try:
+            if path.is_dir():
+                raise ArenaError("{path} is a folder, not a file.", path=path)
+            if path.stat().st_size > MAX_UPLOAD_BYTES:
+                raise too_large()
+            with path.open("rb") as file:
+                content = file.read(MAX_UPLOAD_BYTES + 1)  # A pipe states no size.
+        except FileNotFoundError as error:
+            raise ArenaError("There is no file {path}.", path=path) from error
+        except OSError as error:
+            raise ArenaError(
+                "{path} cannot be read. Check the path and its permissions.", path=path
+            ) from error
+        if len(content) > MAX_UPLOAD_BYTES:
+            raise too_large()
+        return cls(path.name, content, dict(columns))
+
+
+@dataclass(frozen=True)
+class Parsed(Generic[T]):
+    rows: list[T]
+    columns: dict[str, str]
+    """Which column was taken for which field."""
