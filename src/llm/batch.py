@@ -1,0 +1,73 @@
+"""What the calls of one run have in common: a place in the queue, second copies, and bad luck."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from .faults import Fault, Kind
+from .patience import now
+
+_CALLS_PER_COPY = 20
+_HOPELESS = 50
+"""Failed calls to one model, with no success among them, that end a run."""
+_WEIGHTS = {Kind.TIMEOUT: 10, Kind.UNFIT: 0}
+"""A hung call is slow to show itself, so fewer must do. An unfit text is not the model's fault."""
+
+
+class Batch:
+    def __init__(self) -> None:
+        self._door = asyncio.Lock()
+        self._changed = asyncio.Event()
+        self._calls = 0
+        self._copies = 0
+        self._retrying: dict[str, dict[object, int]] = {}
+        self._lost: Counter[str] = Counter()
+        self._shut_out_since: dict[str, float] = {}
+
+    @asynccontextmanager
+    async def turn(self, model: str) -> AsyncIterator[None]:
+        """Let one new call at a time queue for the limiter, so that runs take turns there.
+
+        While everything fails, new calls wait here to see what becomes of the retries.
+        """
+        async with self._door:
+            while (retrying := self._retrying.get(model)) and (
+                self._lost[model] + sum(retrying.values()) >= _HOPELESS
+            ):
+                self._changed.clear()
+                await self._changed.wait()
+            yield
+
+    def started(self) -> None:
+        self._calls += 1
+
+    def take_copy(self) -> bool:
+        """Whether one more second copy keeps the extra calls within 5%."""
+        allowed = self._copies < self._calls // _CALLS_PER_COPY
+        self._copies += allowed
+        return allowed
+
+    def return_copy(self) -> None:
+        self._copies -= 1
+
+    def succeeded(self, model: str) -> None:
+        self._retrying.pop(model, None)
+        self._shut_out_since.pop(model, None)
+        self._lost[model] = 0
+
+    def stumbled(self, model: str, call: object, fault: Fault) -> None:
+        self._retrying.setdefault(model, {})[call] = _WEIGHTS.get(fault.kind, 1)
+
+    def shut_out(self, model: str) -> float:
+        """Record a refusal of the only call in flight. For how many seconds has that lasted?"""
+        return now() - self._shut_out_since.setdefault(model, now())
+
+    def lost(self, model: str, fault: Fault) -> bool:
+        """Record a call given up. True when the run should give up too."""
+        self._lost[model] += _WEIGHTS.get(fault.kind, 1)
+        return self._lost[model] >= _HOPELESS
+
+    def ended(self, model: str, call: object) -> None:
+        self._retrying.get(model, {}).pop(call, None)
+        self._changed.set()

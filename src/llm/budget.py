@@ -1,0 +1,50 @@
+"""A run's spending cap."""
+
+import asyncio
+from collections.abc import Iterable
+
+from ..errors import JudgeStopped
+from ..records import Usage
+
+
+class Budget:
+    """Starts only as much work as the rest of the money is expected to pay for."""
+
+    def __init__(self, cap_usd: float | None, *, spent_usd: float = 0.0) -> None:
+        self._cap = cap_usd
+        self._spent = spent_usd
+        self._dearest: float | None = None
+        self._open = 0
+        self._door = asyncio.Lock()
+        self._settled = asyncio.Event()
+
+    async def reserve(self) -> None:
+        """Wait until one more piece of work may start. Stops only when none is under way."""
+        if self._cap is not None:
+            async with self._door:
+                await self._wait_for_room(self._cap)
+        self._open += 1
+
+    def settle(self, usages: Iterable[Usage]) -> None:
+        """End a reservation with what it cost."""
+        if billed := [usage for usage in usages if usage.calls]:
+            cost = sum(usage.cost_usd or 0 for usage in billed)
+            self._spent += cost
+            self._dearest = max(self._dearest or 0, cost)
+        self._open -= 1
+        self._settled.set()
+
+    async def _wait_for_room(self, cap: float) -> None:
+        # Until a price is known, one piece goes alone.
+        while self._open and (
+            self._dearest is None or self._spent + self._open * self._dearest >= cap
+        ):
+            self._settled.clear()
+            await self._settled.wait()
+        if self._spent >= cap:
+            raise JudgeStopped(
+                "The run has spent ${spent}, and MAX_RUN_COST_USD allows ${cap}. Raise the cap "
+                "to let it go on.",
+                spent=f"{self._spent:.4f}",
+                cap=f"{cap:g}",
+            )

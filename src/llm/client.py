@@ -1,0 +1,122 @@
+"""One HTTP call through the openai client. Importing this module takes most of a second."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import httpx2
+import openai
+import orjson
+
+from ..envs import Settings
+from ..records import Json
+from .faults import Fault, Kind, from_error
+from .request import Bill, Reply
+
+_CONNECT_SECONDS = 10
+_SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "none", and occur in ordinary text.
+_SMALLEST_CONTEXT = 1024
+
+
+class Client:
+    def __init__(self, settings: Settings) -> None:
+        self._key = settings.api_key
+        # An explicit transport ignores HTTP_PROXY and the like: gold goes only where settings say.
+        transport = httpx2.AsyncHTTPTransport(
+            proxy=settings.proxy_url or None,
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+        )
+        self._openai = openai.AsyncOpenAI(
+            base_url=settings.base_url,
+            api_key=settings.api_key or "none",  # Never fall back on OPENAI_API_KEY.
+            max_retries=0,
+            # The client's timeout is per read, so whole calls are timed by the caller.
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
+            http_client=httpx2.AsyncClient(transport=transport, follow_redirects=False),
+        )
+
+    async def send(self, body: Json) -> Reply:
+        """The model's text, or a `Fault`."""
+        try:
+            response = await self._openai.post(
+                "/chat/completions", body=body, cast_to=httpx2.Response
+            )
+        except openai.APIStatusError as error:
+            response = error.response
+        except openai.APIConnectionError as error:
+            raise self._connection_fault(error.__cause__ or error) from None
+        reply = _read(response.status_code, response.headers, self._redacted(response.text))
+        if _was_truncated(body, reply.bill):
+            cause = "The text is too long for the judge: the server read only a part of it"
+            raise Fault(Kind.UNFIT, cause, raw=reply.text, bill=reply.bill)
+        return reply
+
+    async def aclose(self) -> None:
+        await self._openai.close()
+
+    def _connection_fault(self, error: BaseException) -> Fault:
+        detail = self._redacted(str(error)) or type(error).__name__
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            return Fault(Kind.UNREACHABLE, "No connection", detail=detail)
+        return Fault(Kind.BROKEN, "The connection broke", detail=detail)
+
+    def _redacted(self, text: str) -> str:
+        return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
+
+
+def _read(status: int, headers: Mapping[str, str], raw: str) -> Reply:
+    try:
+        body = _object(orjson.loads(raw))
+    except orjson.JSONDecodeError:
+        body = {}
+    choices = body.get("choices")
+    choice = _object(choices[0]) if choices and isinstance(choices, list) else {}
+    error = body.get("error") or choice.get("error")
+    if status != 200 or error:
+        fault = from_error(status, error or body or raw, headers, raw)
+        fault.bill = _bill(body) if body.get("usage") else None
+        raise fault
+    if not choice:
+        raise Fault(Kind.BROKEN, "The server's reply is not a chat completion", raw=raw)
+    return _reply(choice, _bill(body), raw)
+
+
+def _reply(choice: Json, bill: Bill, raw: str) -> Reply:
+    text = _object(choice.get("message")).get("content")
+    if isinstance(text, list):
+        text = "".join(str(_object(part).get("text", "")) for part in text)
+    match choice.get("finish_reason"):
+        case "error":
+            kind, cause = Kind.BROKEN, "The provider failed in the middle of the reply"
+        case "length":
+            kind, cause = Kind.CUT_OFF, "The reply was cut off at the token cap"
+        case "content_filter":
+            kind, cause = Kind.UNFIT, "The provider's content filter blocked the reply"
+        case _ if isinstance(text, str) and text.strip():
+            return Reply(text, bill)
+        case _:
+            kind, cause = Kind.UNREADABLE, "The reply is empty"
+    raise Fault(kind, cause, raw=raw, bill=bill)
+
+
+def _bill(body: Json) -> Bill:
+    usage = _object(body.get("usage"))
+    counts = {name: n for name, n in usage.items() if isinstance(n, int | float) and n >= 0}
+    server = (body.get("model"), body.get("provider"))
+    return Bill(
+        int(counts.get("prompt_tokens", 0)),
+        int(counts.get("completion_tokens", 0)),
+        counts.get("cost"),
+        " via ".join(name for name in server if name and isinstance(name, str)),
+    )
+
+
+def _was_truncated(body: Json, bill: Bill) -> bool:
+    """Ollama cuts a long prompt silently. It shows as fewer tokens read than words sent."""
+    if bill.prompt_tokens < _SMALLEST_CONTEXT:
+        return False
+    return bill.prompt_tokens < sum(len(message["content"].split()) for message in body["messages"])
+
+
+def _object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}

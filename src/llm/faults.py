@@ -1,0 +1,175 @@
+"""The ways in which a call fails, told apart by what can be done about each."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Any
+
+from ..errors import JudgeStopped
+from .request import Bill
+
+_KEPT_CHARACTERS = 4000
+_QUOTED_CHARACTERS = 300
+
+
+class Kind(Enum):
+    BUSY = auto()
+    """Turned away for now, unbilled: slow down."""
+    BROKEN = auto()
+    """The server or the connection failed; the same call may work next time."""
+    UNREACHABLE = auto()
+    TIMEOUT = auto()
+    UNREADABLE = auto()
+    CUT_OFF = auto()
+    """The reply ran into the token cap."""
+    REJECTED = auto()
+    """The request is unacceptable as it stands, perhaps for one of its parameters."""
+    UNFIT = auto()
+    """This text is too long or is blocked, which says nothing about other calls."""
+    BAD_KEY = auto()
+    NO_CREDIT = auto()
+    NO_MODEL = auto()
+
+
+class Fault(Exception):
+    """One failed call. `cause` is in our own words; `detail` and `raw` are the provider's."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        cause: str,
+        *,
+        detail: str = "",
+        raw: str = "",
+        retry_after: float | None = None,
+        bill: Bill | None = None,
+    ) -> None:
+        self.kind = kind
+        self.cause = cause
+        self.detail = detail[:_KEPT_CHARACTERS]
+        self.raw = raw[:_KEPT_CHARACTERS]
+        self.retry_after = retry_after
+        self.bill = bill
+        quote = " ".join(self.detail.split())[:_QUOTED_CHARACTERS]
+        super().__init__(f"{cause}: {quote}" if quote else cause)
+
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|window|size)|maximum context|too many tokens|request too large"
+    r"|(prompt|input|message|string)[\w ]{0,12} too long|maximum (prompt|input) length",
+    re.IGNORECASE,
+)
+_BLOCKED = re.compile(r"moderat|flagged|guardrail|content[ _](policy|filter|management)", re.I)
+_NO_CREDIT = re.compile(
+    r"insufficient[ _](quota|credit|balance|funds)|credit balance|(key|budget|spending) limit"
+    r"|budget (has been )?exceeded",
+    re.IGNORECASE,
+)
+_BAD_KEY = re.compile(r"(invalid|incorrect)[ _]api[ _]key|api key not valid", re.IGNORECASE)
+_NO_MODEL = re.compile(
+    r"not a valid model|(invalid|unknown|no such) model|model[ _]not[ _](found|exist)"
+    r"|model \S+ (does not exist|not found)",
+    re.IGNORECASE,
+)
+
+
+def from_error(status: int, error: object, headers: Mapping[str, str], raw: str) -> Fault:
+    """Classify an HTTP error, or the `error` that came inside an HTTP 200."""
+    fields: dict[str, Any] = error if isinstance(error, dict) else {"message": error}
+    if status == 200 and isinstance(fields.get("code"), int):
+        status = fields["code"]
+    metadata = fields.get("metadata")
+    metadata = metadata if isinstance(metadata, dict) else {}
+    said = (fields.get("param"), fields.get("message") or fields.get("detail"), metadata.get("raw"))
+    detail = " ".join(str(part) for part in said if part)
+    wait = _retry_after(headers)
+    labels = f"{fields.get('code')} {fields.get('type')} {metadata.get('error_type')}"
+    if "flagged_input" in metadata or (status < 500 and _BLOCKED.search(f"{labels} {detail}")):
+        # Such a refusal quotes the prompt, so none of it is kept.
+        return Fault(Kind.UNFIT, "The provider's content filter blocked the call")
+    kind = _kind(status, f"{labels} {detail}", may_wait=wait is not None)
+    cause = "The provider reported an error" if status == 200 else f"HTTP {status}"
+    if kind is Kind.UNFIT:
+        cause = "The text is too long for the judge"
+    return Fault(kind, cause, detail=detail, raw=raw, retry_after=wait)
+
+
+def _kind(status: int, said: str, *, may_wait: bool) -> Kind:
+    if status == 402:
+        # OpenRouter adds Retry-After when it is only the spend in flight that is too high.
+        return Kind.BUSY if may_wait else Kind.NO_CREDIT
+    if status in (400, 403, 429) and _NO_CREDIT.search(said):
+        return Kind.NO_CREDIT
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
+        return Kind.BAD_KEY
+    if status == 413 or _TOO_LONG.search(said):
+        return Kind.UNFIT
+    if status in (429, 503, 529):
+        return Kind.BUSY
+    if status == 404 and may_wait:
+        return Kind.BROKEN
+    if status in (404, 405) or 300 <= status < 400 or (status == 400 and _NO_MODEL.search(said)):
+        return Kind.NO_MODEL
+    if status == 407:
+        return Kind.UNREACHABLE
+    return Kind.REJECTED if 400 <= status < 500 and status not in (408, 409) else Kind.BROKEN
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds to wait. The header holds seconds or a date (RFC 9110, 10.2.3)."""
+    text = headers.get("retry-after", "")
+    try:
+        if "retry-after-ms" in headers:
+            seconds = float(headers["retry-after-ms"]) / 1000
+        elif ":" in text:
+            seconds = parsedate_to_datetime(text).timestamp() - time.time()
+        else:
+            seconds = float(text)
+    except ValueError:
+        return None
+    return max(seconds, 0) if math.isfinite(seconds) else None
+
+
+def stop_for(fault: Fault, *, model: str, setting: str, server: str) -> JudgeStopped:
+    """Why a run ends on this fault, and which setting cures it."""
+    match fault.kind:
+        case Kind.BAD_KEY:
+            return JudgeStopped(
+                "{server} refused the key ({cause}). Check OPENROUTER_API_KEY or JUDGE_API_KEY.",
+                server=server,
+                cause=fault,
+            )
+        case Kind.NO_CREDIT:
+            return JudgeStopped(
+                "The key has no credit left at {server} ({cause}). Add credit, or change "
+                "OPENROUTER_API_KEY or JUDGE_API_KEY.",
+                server=server,
+                cause=fault,
+            )
+        case Kind.NO_MODEL:
+            return JudgeStopped(
+                "{server} does not offer the model “{model}” ({cause}). Check {setting} and "
+                "JUDGE_BASE_URL.",
+                server=server,
+                model=model,
+                cause=fault,
+                setting=setting,
+            )
+        case Kind.UNREACHABLE:
+            return JudgeStopped(
+                "{server} cannot be reached ({cause}). Check JUDGE_BASE_URL and PROXY_URL.",
+                server=server,
+                cause=fault,
+            )
+    # Only our own words: the provider's may quote the gold, and submitters see this message.
+    return JudgeStopped(
+        "Every call to “{model}” at {server} fails ({cause}). Try again later, or check {setting} "
+        "and JUDGE_BASE_URL.",
+        model=model,
+        server=server,
+        cause=fault.cause,
+        setting=setting,
+    )

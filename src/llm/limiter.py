@@ -1,0 +1,96 @@
+"""The one gate through which every call of the process goes to the provider."""
+
+import asyncio
+import math
+from collections import deque
+
+from .capacity import Capacity, Slot
+
+MOST_IN_FLIGHT = 256
+_SHUT_AFTER = 3
+"""Refusals in a row, with nothing left in flight, that mean "take nothing now"."""
+_RECHECK_SECONDS = 0.05
+
+
+class Limiter:
+    """First come, first served, within what `Capacity` allows and never above `ceiling`."""
+
+    def __init__(self, ceiling: int | None = None) -> None:
+        self.ceiling = ceiling or MOST_IN_FLIGHT
+        self._capacity = Capacity()
+        self._flying: list[Slot] = []
+        self._waiting: deque[asyncio.Future[Slot]] = deque()
+        self._timer: asyncio.TimerHandle | None = None
+        self._next_send = 0.0
+        self._refusals = 0
+        self._shut_until = 0.0
+
+    @property
+    def idle(self) -> bool:
+        return not self._flying
+
+    async def acquire(self, *, urgent: bool = False) -> Slot:
+        """Wait for a turn. Retries and second copies are urgent: their runs wait for them."""
+        turn: asyncio.Future[Slot] = asyncio.get_running_loop().create_future()
+        (self._waiting.appendleft if urgent else self._waiting.append)(turn)
+        self._admit()
+        try:
+            return await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():
+                self.dropped(turn.result())
+            raise
+
+    def replied(self, slot: Slot) -> None:
+        overtook = self._flying.index(slot)
+        self._end(slot)
+        self._capacity.replied(slot, overtook=overtook)
+        self._refusals, self._shut_until = 0, 0.0
+        self._admit()
+
+    def refused(self, slot: Slot, *, wait: float) -> None:
+        self._end(slot)
+        slot.refused = True
+        self._capacity.refused(slot, wait=wait)
+        self._refusals += 1
+        if self._refusals >= _SHUT_AFTER and self.idle:
+            self._shut_until = slot.ended + wait
+        self._admit()
+
+    def dropped(self, slot: Slot) -> None:
+        """Free the slot, if it is still held, and learn nothing from it."""
+        if slot.ended == math.inf:
+            self._end(slot)
+            self._admit()
+
+    def _end(self, slot: Slot) -> None:
+        self._flying.remove(slot)
+        slot.ended = asyncio.get_running_loop().time()
+
+    def _admit(self) -> None:
+        loop = asyncio.get_running_loop()
+        if self._timer:
+            self._timer.cancel()
+        while self._waiting:
+            now = loop.time()
+            if self._waiting[0].cancelled():
+                self._waiting.popleft()
+            elif (delay := self._delay(now)) > 0:
+                self._timer = loop.call_later(delay, self._admit)
+                return
+            else:
+                self._waiting.popleft().set_result(self._open(now))
+
+    def _delay(self, now: float) -> float:
+        if len(self._flying) >= min(self.ceiling, self._capacity.window(now)):
+            return _RECHECK_SECONDS  # The window also widens with time alone.
+        return max(self._next_send, self._shut_until) - now
+
+    def _open(self, now: float) -> Slot:
+        slot = Slot(now, len(self._flying))
+        self._flying.append(slot)
+        self._capacity.sent(slot)
+        gap = self._capacity.gap()
+        # Timers fire late; keeping to the schedule stops the lateness from adding up.
+        self._next_send = max(self._next_send, now - gap) + gap
+        return slot

@@ -1,0 +1,93 @@
+"""How long to wait for a model, judged by how long it has been taking."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from .faults import Fault
+
+_FEWEST_SAMPLES = 10
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Patience:
+    """Times in seconds."""
+
+    first_pause: float = 0.5
+    """Before the first retry; it doubles with each further one."""
+    earliest_copy: float = 1.0
+    shortest_deadline: float = 15.0
+    longest_deadline: float = 120.0
+    shut_out: float = 120.0
+    """How long a provider may refuse every call: enough for a limit counted by the minute."""
+    cold_shut_out: float = 15.0
+    """The same, for a model that has not answered once."""
+
+    def pause(self, fault: Fault, *, failures: int = 0) -> float:
+        """Before the next try: never less than the provider asked for."""
+        return max(fault.retry_after or 0, self.first_pause * 2.0 ** max(failures - 1, 0))
+
+    def can_wait_out(self, fault: Fault) -> bool:
+        return (fault.retry_after or 0) <= self.shut_out
+
+
+class Stopwatch:
+    """Times the calls to one model, leaving out what they spend in the server's queue."""
+
+    def __init__(self, patience: Patience) -> None:
+        self._patience = patience
+        self._latencies: deque[float] = deque(maxlen=200)
+        self._last_reply = 0.0
+        self._newest_answered = 0.0
+        self._flying: list[float] = []
+
+    @property
+    def has_replies(self) -> bool:
+        return bool(self._latencies)
+
+    def replied_since(self, moment: float) -> bool:
+        return self._last_reply > moment
+
+    @contextmanager
+    def timing(self, sent: float) -> Iterator[None]:
+        """Only a call that ends without an error counts as a reply."""
+        self._flying.append(sent)
+        try:
+            yield
+        finally:
+            self._flying.remove(sent)
+        self._last_reply = now()
+        self._latencies.append(self._last_reply - sent)
+        self._newest_answered = max(self._newest_answered, sent)
+
+    def waited(self, sent: float) -> float:
+        """A call that no later one has overtaken may be queued, so any reply restarts its clock."""
+        return now() - (sent if self._overtaken(sent) else max(sent, self._last_reply))
+
+    def is_straggler(self, sent: float) -> bool:
+        if len(self._latencies) < _FEWEST_SAMPLES:
+            return False
+        being_served = self._overtaken(sent) or sent <= min(self._flying, default=sent)
+        overdue = max(self._patience.earliest_copy, 2 * self._slow())
+        return being_served and self.waited(sent) > overdue
+
+    def deadline(self) -> float:
+        patience = self._patience
+        if not self._latencies:
+            return patience.longest_deadline
+        usual = max(patience.shortest_deadline, 10 * self._slow())
+        # A model that is known to need minutes is given them.
+        return min(usual, max(patience.longest_deadline, 3 * self._slow()))
+
+    def _overtaken(self, sent: float) -> bool:
+        return self._newest_answered > sent
+
+    def _slow(self) -> float:
+        """The 90th percentile of recent latencies."""
+        return sorted(self._latencies)[len(self._latencies) * 9 // 10]
+
+
+def now() -> float:
+    return asyncio.get_running_loop().time()

@@ -1,0 +1,48 @@
+"""What is asked of a model and what comes back, in no provider's own terms."""
+
+from dataclasses import dataclass, fields
+
+from ..files import digest
+from ..records import Json
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    model: str
+    system: str
+    user: str
+    schema: Json | None = None
+    """The JSON Schema of the reply. Servers may ignore it, so the parser must not rely on it."""
+    temperature: float = 0
+    max_tokens: int = 2048
+    """Reasoning counts against it too."""
+    reasoning_off: bool = False
+    attempt: str = ""
+    """Never sent: it only tells deliberate repeats of one request apart."""
+
+    def key(self, endpoint: str) -> str:
+        """The md5 of all that shapes the reply."""
+        return digest([endpoint, *(getattr(self, name) for name in _FIELDS)])
+
+
+_FIELDS = tuple(field.name for field in fields(Request))
+
+
+@dataclass(frozen=True, slots=True)
+class Bill:
+    """What the provider says that one call used."""
+
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost_usd: float | None = None
+    served_by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    bill: Bill
+
+
+class Unreadable(ValueError):
+    """Raised by a parser, with the cause, for a reply that is worth asking for again."""
