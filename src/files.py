@@ -43,17 +43,21 @@ def stamp(path: Path) -> tuple[int, int, int] | None:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
+def json_line(row: object) -> bytes:
+    return orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+
+
 def json_lines(rows: Iterable[object]) -> bytes:
-    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
+    return b"".join(map(json_line, rows))
 
 
-def write(path: Path, content: bytes, *, mode: int = 0o666) -> None:
+def write(path: Path, content: bytes | Iterable[bytes], *, mode: int = 0o666) -> None:
     """Replace the file in one step: a reader or a crash sees all of the old or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -92,6 +96,12 @@ def read_log(path: Path, parse: Callable[[Any], T]) -> list[T]:
     return LogReader(path).read(parse)[0]
 
 
+def read_row_at(path: Path, offset: int) -> Any:
+    with path.open("rb") as file:
+        file.seek(offset)
+        return orjson.loads(file.readline())
+
+
 class LogReader:
     """Follows a JSON Lines log, so that each row is parsed once however often it is read."""
 
@@ -100,6 +110,8 @@ class LogReader:
         self._offset = 0
         self._lines = 0
         self._stamp: tuple[int, int, int] | None = None
+        self.row_offset = 0
+        """Where the row being parsed starts, for `read_row_at`."""
 
     def read(self, parse: Callable[[Any], T]) -> tuple[list[T], bool]:
         """The rows not yet seen, and whether they start over because the file was replaced."""
@@ -110,8 +122,9 @@ class LogReader:
         offset, lines = (0, 0) if replaced else (self._offset, self._lines)
         rows = []
         for line in self._lines_from(offset) if current else ():
+            self.row_offset = offset
             try:
-                if line.strip():
+                if not line.isspace():
                     rows.append(parse(orjson.loads(line)))
             except (ValueError, KeyError, TypeError) as error:
                 if not line.endswith(b"\n"):

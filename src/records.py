@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from .files import digest
+
 Json = dict[str, Any]
 
 
@@ -107,6 +109,12 @@ class Case:
     gold: GoldRow
     answer: Answer
 
+    @property
+    def key(self) -> str:
+        """What a person's verdict belongs to: it holds wherever these are the same."""
+        gold = self.gold
+        return digest([gold.id, gold.question, gold.answer, sorted(gold.aliases), self.answer.text])
+
 
 @dataclass(frozen=True, slots=True)
 class Usage:
@@ -170,10 +178,12 @@ class Grade:
     opinions: tuple[Opinion, ...]
     links_ok: bool | None = None
     """None when the gold names no source."""
+    decided_by: str | None = None
+    """In a published run, the person whose verdict stands in place of the judges'."""
 
     @property
     def failed(self) -> bool:
-        return any(opinion.failed for opinion in self.opinions)
+        return self.decided_by is None and any(opinion.failed for opinion in self.opinions)
 
     @property
     def cached(self) -> bool:
@@ -201,12 +211,15 @@ class Grade:
             "verdict": self.verdict,
             "opinions": [opinion.to_json() for opinion in self.opinions],
             "links_ok": self.links_ok,
+            **({} if self.decided_by is None else {"decided_by": self.decided_by}),
         }
 
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> "Grade":
         opinions = tuple(map(Opinion.from_json, row["opinions"]))
-        return cls(row["id"], Verdict(row["verdict"]), opinions, row["links_ok"])
+        return cls(
+            row["id"], Verdict(row["verdict"]), opinions, row["links_ok"], row.get("decided_by")
+        )
 
 
 @dataclass(frozen=True, slots=True)

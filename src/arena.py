@@ -1,0 +1,54 @@
+"""One data folder, opened: the stores that every operation works on."""
+
+from . import files
+from .envs import Settings
+from .errors import ArenaError
+from .gold import Snapshots
+from .gold_versioning import GoldStore
+from .overrides import OverrideStore
+from .runs import RunStore
+from .sheets import Sheet, SheetStore
+from .submission.submit import JudgePool
+
+FORMAT = 1
+
+
+class Arena:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.folder = data = settings.data
+        self._check_format()
+        self.snapshots = Snapshots(data / "gold" / "snapshots")
+        self.gold = GoldStore(
+            settings.gold_path,
+            snapshots=self.snapshots,
+            public_questions=data / "questions" / "questions_public.jsonl",
+        )
+        self.runs = RunStore(data / "runs")
+        self.sheets = SheetStore(self.runs, self.snapshots)
+        self.overrides = OverrideStore(data / "human" / "verdicts.jsonl")
+        self.judges = JudgePool(settings)
+
+    def sheet(self, id_or_name: str) -> Sheet:
+        return self.sheets.open(self.runs.get(id_or_name))
+
+    def human_work_stamp(self) -> object:
+        """Changes whenever a person saves a verdict or a label."""
+        return [files.stamp(path) for path in sorted((self.folder / "human").glob("*.jsonl"))]
+
+    def _check_format(self) -> None:
+        path = self.folder / "format.json"
+        if not path.exists():
+            # The folder holds gold, so other accounts on the machine stay out of a new one.
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            files.write_json(path, {"format": FORMAT})
+        stated = files.read_json(path)
+        found = stated.get("format") if isinstance(stated, dict) else stated
+        if found != FORMAT:
+            raise ArenaError(
+                "{folder} has data format {found}, and this RAG Arena reads format {known}. "
+                "Upgrade RAG Arena. The folder was not touched.",
+                folder=self.folder,
+                found=found,
+                known=FORMAT,
+            )

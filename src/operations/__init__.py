@@ -1,0 +1,1 @@
+"""What the pages, the API and the command line can do to an arena, written once."""

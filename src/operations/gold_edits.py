@@ -1,0 +1,89 @@
+"""The ways in which people change the gold. Each lands in the draft."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from .. import files
+from ..arena import Arena
+from ..errors import ArenaError, NotFound
+from ..formats import Upload, read_gold
+from ..gold import Gold
+from ..gold_diff import RowChange, diff
+from ..records import GoldRow, Json
+
+
+@dataclass(frozen=True)
+class Import:
+    """What an uploaded file would make of the gold. Nothing has been changed yet."""
+
+    result: Gold
+    changes: list[RowChange]
+    columns: dict[str, str]
+    seen: str
+    """The digest of the gold that `changes` start from."""
+    merge: bool
+
+
+def save_row(arena: Arena, fields: Mapping[str, object], *, seen: str, author: str) -> GoldRow:
+    """Change these fields of a question, or add a question. With no id it is given one."""
+    id_ = str(fields.get("id") or "").strip()
+    current = arena.gold.require().active.by_id.get(id_)
+    merged: Json = {**(current.to_json() if current else {}), **fields}
+    if not id_:
+        merged.pop("id", None)
+    if not all(str(merged.get(name, "")).strip() for name in ("question", "answer")):
+        raise ArenaError("A question and its gold answer cannot be empty.")
+    # Through the reader of gold files, so that the row is exactly what the next read will give.
+    [row] = read_gold(Upload("row.jsonl", files.json_line(merged))).rows
+    if not seen and arena.gold.require().active.by_id.get(row.id, row) != row:
+        raise ArenaError("Question {id} already exists.", id=row.id)
+    arena.gold.edit(row.id, row, seen=seen, author=author)
+    return row
+
+
+def revert_row(arena: Arena, id_: str, *, seen: str, author: str) -> None:
+    """Put one question back as it was before the draft."""
+    arena.gold.edit(id_, _saved(arena).by_id.get(id_), seen=seen, author=author)
+
+
+def discard_draft(arena: Arena, *, seen: str | None, author: str) -> None:
+    arena.gold.replace(_saved(arena), how="discard", seen=seen, author=author)
+
+
+def restore(arena: Arena, version: str, *, seen: str | None, author: str) -> None:
+    arena.gold.replace(arena.gold.get(version), how="restore", seen=seen, author=author)
+
+
+def plan_import(arena: Arena, upload: Upload, *, merge: bool = False) -> Import:
+    parsed, state = read_gold(upload), arena.gold.state()
+    active = state.active if state else Gold(())
+    result = Gold(parsed.rows)
+    if merge:
+        given = set(parsed.columns)
+        updates = {row.id: _merged(active.by_id.get(row.id), row, given) for row in parsed.rows}
+        result = Gold((active.by_id | updates).values())
+    seen = active.digest if state else ""
+    return Import(result, diff(active, result), parsed.columns, seen, merge)
+
+
+def apply_import(arena: Arena, plan: Import, *, author: str, seen: str | None = None) -> None:
+    """`seen` is that of an earlier plan, if that one is what the person looked at."""
+    how = "merge" if plan.merge else "import"
+    arena.gold.replace(
+        plan.result, how=how, seen=plan.seen if seen is None else seen, author=author
+    )
+
+
+def _merged(old: GoldRow | None, new: GoldRow, given: set[str]) -> GoldRow:
+    """`new`, with what `old` has in the columns that the uploaded file lacks."""
+    if old is None:
+        return new
+    kept = {name: getattr(old, name) for name in {"context", "aliases", "tags", "critical"} - given}
+    return replace(new, extra={**old.extra, **new.extra}, **kept)
+
+
+def _saved(arena: Arena) -> Gold:
+    saved = arena.gold.require().saved
+    if saved is None:
+        raise NotFound("The gold has no draft.")
+    return saved

@@ -1,0 +1,205 @@
+"""Grading a stored run to its end, from wherever it stopped."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Sequence
+
+from ..analysis.scores import count_grades, count_spending
+from ..arena import Arena
+from ..errors import ArenaError, Conflict, Message
+from ..records import Case, Grade
+from ..runs import Claim, Run, Status
+from ..sheets import pair
+from . import boards
+
+log = logging.getLogger(__name__)
+
+# Enough that one run's last slow calls overlap the next run, without holding all in memory.
+_RUNS_AT_ONCE = 4
+_REPORT_SECONDS = 0.25
+# A report counts every grade, so a large run reports less often.
+_REPORT_SECONDS_PER_ANSWER = 1 / 20_000
+
+
+class _Progress:
+    """The grades of a run so far, written to its log and summed into its record."""
+
+    def __init__(self, arena: Arena, run: Run) -> None:
+        self._arena = arena
+        self._run = run
+        self._began = time.monotonic()
+        self.grades = arena.runs.grades(run)
+        self._written = len(self.grades)
+        self._kept = {grade.id for grade in self.grades if not grade.failed}
+        self._inherited = len(self.grades)
+        self._asked = 0
+
+    def lacks(self, case: Case) -> bool:
+        return case.gold.id not in self._kept
+
+    def add(self, grade: Grade) -> None:
+        self.grades.append(grade)
+        self._asked += not grade.cached
+        # What cost money is logged at once. The rest is free to grade again after a crash.
+        if any(opinion.usage for opinion in grade.opinions):
+            self.flush()
+
+    def flush(self, *, sync: bool = False) -> None:
+        self._arena.runs.add_grades(self._run, self.grades[self._written :], sync=sync)
+        self._written = len(self.grades)
+
+    def save(self, status: Status, failure: Message | None = None) -> Run:
+        grades, tally, ended = (
+            self.grades[: self._written],
+            self._run.tally,
+            status != Status.RUNNING,
+        )
+        elapsed = time.monotonic() - self._began
+        left = tally.answered - len(self._kept) - (len(grades) - self._inherited)
+        # While failed answers are being asked again, they count as not yet graded.
+        current = [
+            g for at, g in enumerate(grades) if ended or at >= self._inherited or not g.failed
+        ]
+        latest = {grade.id: grade for grade in current}.values()
+        return self._arena.runs.update(
+            self._run,
+            status=status,
+            failure=failure and failure.to_json(),
+            tally=count_grades(latest, total=tally.total, answered=tally.answered, ended=ended),
+            spending=count_spending(grades),
+            seconds=self._run.seconds + elapsed,
+            seconds_left=left * elapsed / self._asked if self._asked and not ended else None,
+        )
+
+    def end(self, status: Status, failure: Message | None = None) -> Run:
+        self.flush(sync=True)
+        run = self.save(status, failure)
+        boards.write_csv(self._arena)
+        log.info("run %s %s: %d errors", run.id, status, run.tally.errors)
+        return run
+
+
+async def grade(
+    arena: Arena,
+    claim: Claim,
+    *,
+    cases: Sequence[Case] | None = None,
+    on_progress: Callable[[Run], None] = lambda run: None,
+) -> Run:
+    """Grade the answers that have no grade or a failed one, and release the claim.
+
+    `cases` spares reading the answers back. Cancelling the task leaves the run as a crash would,
+    to be resumed; `cancel` is what ends it.
+    """
+    try:
+        progress = await asyncio.to_thread(_Progress, arena, claim.run)
+        judging = asyncio.create_task(_judge(arena, claim.run, cases, progress))
+        try:
+            await _report_until_done(claim.run, judging, progress, on_progress)
+        finally:
+            judging.cancel()
+            await asyncio.wait([judging])
+            progress.flush()
+        return await asyncio.to_thread(progress.end, *_outcome(judging))
+    finally:
+        claim.lock.release()
+
+
+async def grade_all(
+    arena: Arena, claims: Sequence[Claim], *, on_progress: Callable[[Run], None] = lambda run: None
+) -> list[Run]:
+    turns = asyncio.Semaphore(_RUNS_AT_ONCE)
+
+    async def in_turn(claim: Claim) -> Run:
+        async with turns:
+            run = await grade(arena, claim, on_progress=on_progress)
+        on_progress(run)
+        return run
+
+    return await asyncio.gather(*map(in_turn, claims))
+
+
+async def _judge(arena: Arena, run: Run, cases: Sequence[Case] | None, progress: _Progress) -> None:
+    _check_same_judge(arena, run)
+    if cases is None:
+        cases = await asyncio.to_thread(
+            lambda: pair(arena.snapshots.get(run.gold.digest), arena.runs.answers(run))
+        )
+    spent = count_spending(progress.grades).cost_usd or 0.0
+    wanted = list(filter(progress.lacks, cases))
+    await arena.judges.grade(wanted, run.judge, on_grade=progress.add, spent_usd=spent)
+
+
+async def _report_until_done(
+    run: Run, judging: asyncio.Task[None], progress: _Progress, on_progress: Callable[[Run], None]
+) -> None:
+    pause = max(_REPORT_SECONDS, run.tally.answered * _REPORT_SECONDS_PER_ANSWER)
+    while not run.cancel_requested:
+        await asyncio.wait([judging], timeout=pause)
+        if judging.done():
+            return
+        progress.flush()
+        run = await asyncio.to_thread(progress.save, Status.RUNNING)
+        on_progress(run)
+
+
+def _outcome(judging: asyncio.Task[None]) -> tuple[Status, Message | None]:
+    if judging.cancelled():
+        return Status.CANCELLED, None
+    error = judging.exception()
+    if error is None:
+        return Status.DONE, None
+    if isinstance(error, ArenaError):
+        return Status.FAILED, error.message
+    log.error("grading broke", exc_info=error)
+    return Status.FAILED, Message(
+        "Grading broke with {error}. See the log.", error=type(error).__name__
+    )
+
+
+def _check_same_judge(arena: Arena, run: Run) -> None:
+    if arena.judges.setup(run.judge.models) != run.judge:
+        raise ArenaError(
+            "The judge's server or prompt has changed since this run began, and one run cannot "
+            "mix two. Restore JUDGE_BASE_URL, or submit the file again."
+        )
+
+
+def reopen(arena: Arena, run: Run) -> Claim:
+    """Claim a stopped run, or one with failed calls, so that `grade` asks for what it lacks."""
+    if run.published_from or (run.status is Status.DONE and not run.tally.errors):
+        raise ArenaError("“{run}” has no failed answers to retry.", run=run.name)
+    _check_same_judge(arena, run)
+    claim = arena.runs.claim(run)
+    if claim is None:
+        raise Conflict("“{run}” is being judged now.", run=run.name)
+    reopened = arena.runs.update(run, status=Status.RUNNING, failure=None, cancel_requested=False)
+    return Claim(reopened, claim.lock)
+
+
+def cancel(arena: Arena, run: Run) -> Run:
+    """Stop a run, whichever process is grading it. Its grades stay, and it can be retried."""
+    if run.status is not Status.RUNNING:
+        raise ArenaError("“{run}” is not being judged.", run=run.name)
+    run = arena.runs.update(run, cancel_requested=True)
+    if claim := arena.runs.claim(run):
+        try:
+            if claim.run.status is Status.RUNNING:
+                return _Progress(arena, claim.run).end(Status.CANCELLED)
+        finally:
+            claim.lock.release()
+    return run
+
+
+def claim_orphans(arena: Arena, *, board: str | None = None) -> list[Claim]:
+    """The running runs whose process has died."""
+    claims = []
+    for run in arena.runs.all():
+        wanted = run.status is Status.RUNNING and board in (None, run.board)
+        if wanted and (claim := arena.runs.claim(run)):
+            if claim.run.status is Status.RUNNING:
+                claims.append(claim)
+            else:
+                claim.lock.release()
+    return claims

@@ -1,0 +1,111 @@
+"""From an uploaded file to a run that is ready to be graded."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from .. import files
+from ..arena import Arena
+from ..errors import ArenaError
+from ..formats import Upload, read_answers
+from ..gold import Gold
+from ..gold_versioning import ACTIVE
+from ..records import Answer, Case, Json, JudgeSetup
+from ..runs import Claim, GoldRef, Run, Status, Tally, new_run_id
+from ..sheets import pair
+
+MAX_NAME_LENGTH = 200
+_SKIPPED_IDS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A checked file. Nothing has been stored or spent on it."""
+
+    name: str
+    answers: list[Answer]
+    cases: list[Case]
+    columns: dict[str, str]
+    gold: Gold
+    gold_version: str
+    judge: JudgeSetup
+
+    @property
+    def skipped_ids(self) -> list[str]:
+        return [answer.id for answer in self.answers if answer.id not in self.gold.by_id]
+
+
+def judge_setup(arena: Arena, *, secondary: bool) -> JudgeSetup:
+    settings = arena.settings
+    return arena.judges.setup([settings.model, settings.secondary_model][: 1 + secondary])
+
+
+def run_name(text: str) -> str:
+    name = " ".join(text.split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+        raise ArenaError(
+            "A run's name needs 1 to {most} printable characters.", most=MAX_NAME_LENGTH
+        )
+    return name
+
+
+def check(
+    arena: Arena,
+    upload: Upload,
+    *,
+    name: str = "",
+    gold_version: str = ACTIVE,
+    secondary: bool = False,
+) -> Submission:
+    name = run_name(name or PurePath(upload.name).stem or "run")
+    judge = judge_setup(arena, secondary=secondary)
+    gold = arena.gold.get(gold_version)
+    parsed = read_answers(upload, gold.rows)
+    cases = pair(gold, parsed.rows)
+    return Submission(name, parsed.rows, cases, parsed.columns, gold, gold_version, judge)
+
+
+def preview(arena: Arena, submission: Submission) -> Json:
+    """What grading the submission would cover and take."""
+    skipped = submission.skipped_ids
+    return {
+        "name": submission.name,
+        "judge": submission.judge.name,
+        "total": len(submission.gold.rows),
+        "answered": len(submission.cases),
+        "blank": sum(not case.answer.text.strip() for case in submission.cases),
+        "skipped": len(skipped),
+        "skipped_ids": skipped[:_SKIPPED_IDS_SHOWN],
+        "columns": submission.columns,
+        "calls": arena.judges.calls_needed(submission.cases, submission.judge),
+    }
+
+
+def pin_gold(arena: Arena, gold: Gold, version: str = ACTIVE) -> GoldRef:
+    return GoldRef(arena.gold.pin(gold, version), gold.digest, gold.grading_digest)
+
+
+def start(arena: Arena, submission: Submission, *, author: str) -> Claim:
+    """Store the submission as a running run, or take over its twin that a crash left behind."""
+    id_, now = new_run_id(), files.now()
+    run = Run(
+        id=id_,
+        name=submission.name,
+        author=author,
+        created=now,
+        submission=id_,
+        submitted=now,
+        answers_digest=files.digest([files.digest(answer) for answer in submission.answers]),
+        gold=pin_gold(arena, submission.gold, submission.gold_version),
+        judge=submission.judge,
+        tally=Tally(total=len(submission.gold.rows), answered=len(submission.cases)),
+        skipped=len(submission.skipped_ids),
+    )
+    for other in arena.runs.all():
+        is_twin = other.status is Status.RUNNING and _job(other) == _job(run)
+        if is_twin and (claim := arena.runs.claim(other)):
+            return claim
+    return arena.runs.create(run, answers=submission.answers)
+
+
+def _job(run: Run) -> object:
+    return run.name, run.answers_digest, run.gold.digest, run.judge

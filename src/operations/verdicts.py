@@ -1,0 +1,99 @@
+"""People overruling the judge, and publishing the result as a row of its own."""
+
+import secrets
+from dataclasses import replace
+from itertools import count
+
+from .. import files
+from ..analysis.scores import with_overrides
+from ..arena import Arena
+from ..errors import ArenaError
+from ..overrides import Override
+from ..records import Grade, Verdict
+from ..runs import Run, Spending, Status, new_run_id
+from ..sheets import Mark, Sheet
+from . import boards
+
+MAX_NOTE_LENGTH = 2000
+
+
+def checked_note(note: str) -> str:
+    if len(note) > MAX_NOTE_LENGTH:
+        raise ArenaError("A note may have at most {most} characters.", most=MAX_NOTE_LENGTH)
+    return note.strip()
+
+
+def override(
+    arena: Arena,
+    sheet: Sheet,
+    id_: str,
+    verdict: Verdict | None,
+    *,
+    author: str,
+    note: str = "",
+    action: str | None = None,
+    undoes: str | None = None,
+) -> Mark:
+    """Record a person's verdict on one answer; None clears it."""
+    mark = sheet.mark(id_)
+    entry = Override(
+        key=mark.key,
+        id=id_,
+        run=sheet.run.id,
+        verdict=verdict,
+        author=author,
+        at=files.now(),
+        action=action or secrets.token_hex(8),
+        note=checked_note(note),
+        undoes=undoes,
+    )
+    arena.overrides.add([entry])
+    return mark
+
+
+def original_of(arena: Arena, run: Run) -> Run:
+    """The run that the judge graded: `run` itself, unless it was published from another."""
+    return arena.runs.get(run.published_from) if run.published_from else run
+
+
+def publish(arena: Arena, run: Run, *, author: str) -> Run:
+    """Add `<name>_HumChg`: the run with people's verdicts as they stand now, frozen."""
+    original = original_of(arena, run)
+    if original.status is not Status.DONE:
+        raise ArenaError("“{run}” has not been judged to the end.", run=original.name)
+    sheet, human = arena.sheets.open(original), arena.overrides.standing()
+    if not any(mark.key in human for mark in sheet.marks.values()):
+        raise ArenaError("“{run}” has no human verdicts to publish.", run=original.name)
+
+    def overruled(grade: Grade) -> Grade:
+        key = sheet.marks[grade.id].key
+        if key not in human:
+            return grade
+        given = (
+            entry for entry in arena.overrides.history(key)[::-1] if entry.verdict is human[key]
+        )
+        return replace(grade, verdict=human[key], decided_by=next((e.author for e in given), ""))
+
+    with files.lock(arena.folder / "publishing"):
+        published = replace(
+            original,
+            id=new_run_id(),
+            name=_free_name(arena, f"{original.name}_HumChg"),
+            author=author,
+            created=files.now(),
+            tally=with_overrides(original.tally, sheet.marks.values(), human),
+            spending=Spending(),
+            published_from=original.id,
+            rescored_from=None,
+            note="",
+            hidden=False,
+        )
+        arena.runs.create(published, grades=map(overruled, sheet.grades().values())).lock.release()
+    boards.write_csv(arena)
+    return published
+
+
+def _free_name(arena: Arena, first: str) -> str:
+    taken = {run.name for run in arena.runs.all()}
+    names = (f"{first}{number}" if number > 1 else first for number in count(1))
+    return next(name for name in names if name not in taken)

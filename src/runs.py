@@ -1,0 +1,214 @@
+"""The store of runs: a folder each, with its record, its answers and a log of its grades."""
+
+import re
+import secrets
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from . import files
+from .errors import NotFound
+from .records import Answer, Grade, Json, JudgeSetup
+
+_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class Tally:
+    total: int
+    answered: int
+    correct: int = 0
+    wrong: int = 0
+    to_check: int = 0
+    errors: int = 0
+    links_ok: int = 0
+    links_total: int = 0
+    cached: int = 0
+    human_changes: int = 0
+
+    @property
+    def graded(self) -> int:
+        return self.correct + self.wrong + self.to_check
+
+    @property
+    def score(self) -> float:
+        return self.correct / self.total
+
+    @property
+    def accuracy(self) -> float | None:
+        decided = self.correct + self.wrong
+        return self.correct / decided if decided else None
+
+
+@dataclass(frozen=True)
+class Spending:
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost_usd: float | None = 0.0
+    """None when calls were made and the provider reported no price."""
+    median_latency_seconds: float | None = None
+    served_by: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class GoldRef:
+    version: str
+    digest: str
+    grading_digest: str
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    name: str
+    author: str
+    created: str
+    submission: str
+    """The run whose folder holds the answers: this one, unless it was re-scored or published."""
+    submitted: str
+    answers_digest: str
+    gold: GoldRef
+    judge: JudgeSetup
+    tally: Tally
+    status: Status = Status.RUNNING
+    spending: Spending = field(default_factory=Spending)
+    seconds: float = 0.0
+    seconds_left: float | None = None
+    skipped: int = 0
+    """Answers to ids that the gold lacks."""
+    failure: Json | None = None
+    cancel_requested: bool = False
+    published_from: str | None = None
+    rescored_from: str | None = None
+    note: str = ""
+    hidden: bool = False
+
+    @property
+    def board(self) -> str:
+        return board_id(self.gold.grading_digest, self.judge)
+
+    @classmethod
+    def from_json(cls, row: Json) -> "Run":
+        parts: dict[str, Any] = {
+            "gold": GoldRef(**row["gold"]),
+            "judge": JudgeSetup(row["judge"]["id"], tuple(row["judge"]["models"])),
+            "tally": Tally(**row["tally"]),
+            "status": Status(row["status"]),
+            "spending": Spending(**row["spending"]),
+        }
+        return cls(**(row | parts))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The sole right to grade a run. It ends with its process, which is how orphans are told."""
+
+    run: Run
+    lock: BaseFileLock
+
+
+def board_id(grading_digest: str, judge: JudgeSetup) -> str:
+    return f"{grading_digest[:12]}-{judge.id[:12]}"
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+
+class RunStore:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._parsed: dict[str, tuple[object, Run]] = {}
+
+    def all(self) -> list[Run]:
+        """Every run, oldest first."""
+        ids = [path.name for path in self._folder.iterdir()] if self._folder.exists() else []
+        return sorted(filter(None, map(self._read, ids)), key=lambda run: run.created)
+
+    def get(self, id_or_name: str) -> Run:
+        """The run with this id, or else the newest with this name, shown ones before hidden."""
+        if run := self._read(id_or_name):
+            return run
+        named = [run for run in self.all() if run.name == id_or_name]
+        if not named:
+            raise NotFound("There is no run “{run}”.", run=id_or_name)
+        return max(named, key=lambda run: (not run.hidden, run.created))
+
+    def create(
+        self, run: Run, *, answers: Iterable[Answer] | None = None, grades: Iterable[Grade] = ()
+    ) -> Claim:
+        lock = self._grading_lock(run)
+        lock.acquire()
+        if answers is not None:
+            files.write(self.answers_path(run), (files.json_line(a.to_json()) for a in answers))
+        files.write(self.grades_path(run), (files.json_line(grade.to_json()) for grade in grades))
+        # Written last: a folder without its record is no run.
+        files.write_json(self._record_path(run.id), asdict(run))
+        return Claim(run, lock)
+
+    def claim(self, run: Run) -> Claim | None:
+        """Take the run over; None while a live process is grading it."""
+        lock = self._grading_lock(run)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return None
+        return Claim(self.get(run.id), lock)
+
+    def update(self, run: Run, **changes: Any) -> Run:
+        """Change these fields only, keeping what others have changed since `run` was read."""
+        path = self._record_path(run.id)
+        with files.lock(path):
+            updated = replace(Run.from_json(files.read_json(path)), **changes)
+            files.write_json(path, asdict(updated))
+            self._parsed.pop(run.id, None)
+        return updated
+
+    def answers(self, run: Run) -> list[Answer]:
+        return files.read_log(self.answers_path(run), Answer.from_json)
+
+    def grades(self, run: Run) -> list[Grade]:
+        """In the order given. A retried answer stands twice, and the later grade holds."""
+        return files.read_log(self.grades_path(run), Grade.from_json)
+
+    def add_grades(self, run: Run, grades: Iterable[Grade], *, sync: bool) -> None:
+        files.append(self.grades_path(run), (grade.to_json() for grade in grades), sync=sync)
+
+    def folder(self, run: Run) -> Path:
+        return self._folder / run.id
+
+    def answers_path(self, run: Run) -> Path:
+        return self._folder / run.submission / "answers.jsonl"
+
+    def grades_path(self, run: Run) -> Path:
+        return self.folder(run) / "grades.jsonl"
+
+    def _record_path(self, id_: str) -> Path:
+        return self._folder / id_ / "run.json"
+
+    def _grading_lock(self, run: Run) -> BaseFileLock:
+        # A claim is taken on one thread and released on another.
+        return FileLock(self.folder(run) / ".grading.lock", thread_local=False)
+
+    def _read(self, id_: str) -> Run | None:
+        path = self._record_path(id_)
+        stamp = files.stamp(path) if _ID.fullmatch(id_) else None
+        if stamp is None:
+            return None
+        parsed = self._parsed.get(id_)
+        if parsed is None or parsed[0] != stamp:
+            parsed = self._parsed[id_] = (stamp, Run.from_json(files.read_json(path)))
+        return parsed[1]
