@@ -1,0 +1,135 @@
+"""Commands for the gold."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from .. import files, gold_diff
+from ..arena import Arena
+from ..errors import ArenaError
+from ..formats import write_table
+from ..gold_versioning import ACTIVE
+from ..operations import gold_edits
+from ..records import Json
+from . import terminal
+from .command import AUTHOR, COLUMN, FILE, Result, argument, author, command, switch, upload
+
+
+def _counts(counts: dict[str, int] | None) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in (counts or {}).items())
+
+
+def write_export(arena: Arena, path: Path, content: bytes) -> None:
+    target = path.resolve()
+    if target == arena.gold.path.resolve() or (
+        target.is_relative_to(arena.folder.resolve()) and target.exists()
+    ):
+        raise ArenaError("{path} is one of the arena's own files. Choose another.", path=path)
+    files.write(target, content)
+
+
+def _state(arena: Arena, **more: object) -> Result:
+    state = arena.gold.require()
+    data: Json = {
+        "questions": len(state.active.rows),
+        "draft": state.saved is not None,
+        "active": arena.gold.version_of(state.active),
+        **more,
+    }
+    said = f"The gold has {data['questions']} questions."
+    if state.saved:
+        counts = gold_diff.count_changes(gold_diff.diff(state.saved, state.active))
+        said += f" Draft: {_counts(counts)}. Save it with: rag-arena gold commit"
+    return Result(data, lambda: terminal.say(said))
+
+
+@command(
+    "gold import",
+    FILE,
+    switch("--merge", "update and add the file's questions, and keep the others"),
+    switch("--dry-run", "only show what would change"),
+    COLUMN,
+    AUTHOR,
+)
+def import_gold(arena: Arena, args: Namespace) -> Result:
+    """Make a file the active gold: as a draft, if there was gold before."""
+    plan = gold_edits.plan_import(arena, upload(args), merge=args.merge)
+    terminal.note_columns(plan.columns)
+    if args.dry_run:
+        return _changes(plan.changes)
+    gold_edits.apply_import(arena, plan, author=author(args))
+    return _state(arena, **gold_diff.count_changes(plan.changes))
+
+
+@command("gold commit", argument("-m", "--message", default=""), AUTHOR)
+def commit(arena: Arena, args: Namespace) -> Result:
+    """Save the draft, archiving the previous version with a diff."""
+    version = arena.gold.commit(author=author(args), message=args.message)
+    said = f"Saved as {version.replaced_by}. Archived {version.version}."
+    return Result(asdict(version), lambda: terminal.say(said))
+
+
+@command("gold discard", AUTHOR)
+def discard(arena: Arena, args: Namespace) -> Result:
+    """Drop the draft and go back to the last saved version."""
+    gold_edits.discard_draft(arena, seen=None, author=author(args))
+    return _state(arena)
+
+
+@command("gold restore", argument("version", metavar="VERSION"), AUTHOR)
+def restore(arena: Arena, args: Namespace) -> Result:
+    """Make an earlier version the draft."""
+    gold_edits.restore(arena, args.version, seen=None, author=author(args))
+    return _state(arena)
+
+
+@command("gold export", FILE, argument("--gold", metavar="VERSION", default=ACTIVE))
+def export(arena: Arena, args: Namespace) -> Result:
+    """Write the gold as .jsonl, .json, .csv, .tsv or .xlsx."""
+    rows = [row.to_json() for row in arena.gold.get(args.gold).rows]
+    write_export(arena, args.file, write_table(rows, args.file.suffix))
+    said = f"Wrote {len(rows)} questions to {args.file}."
+    return Result({"file": str(args.file), "questions": len(rows)}, lambda: terminal.say(said))
+
+
+@command("gold versions")
+def versions(arena: Arena, args: Namespace) -> Result:
+    """List the archived versions, newest first."""
+    archived = arena.gold.versions()
+    state = _state(arena, versions=[asdict(version) for version in archived])
+
+    def show() -> None:
+        state.show()
+        terminal.table(
+            ("Version", "Replaced by", "Changes", "Author", "Message"),
+            (
+                (v.version, v.replaced_by or "", _counts(v.changes), v.author, v.message)
+                for v in archived
+            ),
+        )
+
+    return Result(state.data, show)
+
+
+@command(
+    "gold diff",
+    argument("old", metavar="OLD", nargs="?", help="default: the version before the draft"),
+    argument("new", metavar="NEW", nargs="?", default=ACTIVE, help="default: the active gold"),
+)
+def diff(arena: Arena, args: Namespace) -> Result:
+    """Show what the draft changes, or what differs between two versions."""
+    state = arena.gold.require()
+    old = arena.gold.get(args.old) if args.old else state.saved or state.active
+    return _changes(gold_diff.diff(old, arena.gold.get(args.new)))
+
+
+def _changes(changes: list[gold_diff.RowChange]) -> Result:
+    rows = [{"id": c.id, "change": c.kind, "fields": c.fields()} for c in changes]
+    counts = gold_diff.count_changes(changes)
+
+    def show() -> None:
+        for change in changes:
+            terminal.say("\n".join(change.lines()))
+        terminal.say(_counts(counts))
+
+    return Result({**counts, "changes": rows}, show)

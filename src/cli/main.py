@@ -1,0 +1,66 @@
+"""The `rag-arena` program: parse the arguments, run one command, turn errors into exit codes."""
+
+import io
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from .. import __version__, files
+from ..arena import Arena
+from ..envs import Settings
+from ..errors import ArenaError
+from ..formats import AmbiguousColumns
+from . import gold, judging, results, serving, terminal  # noqa: F401  (they declare the commands)
+from .command import COMMANDS, Exit, Result
+
+_GROUPS = {"gold": "Import, save, compare and export the gold.", "audit": "Measure the judge."}
+_INTERRUPTED = 130
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="rag-arena", description="Grade a RAG system's answers against private gold."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    choices: dict[str, Any] = {"": parser.add_subparsers(metavar="COMMAND", required=True)}
+    for command in COMMANDS:
+        group, _, word = command.name.rpartition(" ")
+        if group not in choices:
+            parent = choices[""].add_parser(group, help=_GROUPS[group])
+            choices[group] = parent.add_subparsers(metavar="COMMAND", required=True)
+        about = command.handler.__doc__
+        command.add_to(choices[group].add_parser(word, help=about, description=about))
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    args = build_parser().parse_args(argv)
+    try:
+        result = _run(args)
+    except (ArenaError, OSError) as error:
+        terminal.note(f"error: {error}")
+        if isinstance(error, AmbiguousColumns):
+            terminal.note(f"Choose one with --column {error.field}=NAME")
+        return Exit.BAD_INPUT
+    except KeyboardInterrupt:
+        terminal.note("Interrupted. The same command goes on from here.")
+        return _INTERRUPTED
+    if args.json:
+        sys.stdout.write(files.json_line(result.data).decode())
+    else:
+        result.show()
+    return result.exit
+
+
+def _run(args: Namespace) -> Result:
+    overrides = serving.demo_settings(args) if args.handler is serving.demo else None
+    result: Result = args.handler(Arena(Settings.load(overrides)), args)
+    return result
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,144 @@
+"""Commands that read runs and record people's verdicts on them."""
+
+from argparse import BooleanOptionalAction, Namespace
+from collections.abc import Sequence
+from itertools import groupby
+
+from ..arena import Arena
+from ..operations import boards, run_labels, verdicts
+from ..operations.review import Review
+from ..records import Json, Verdict
+from . import terminal
+from .command import AUTHOR, RUN, Result, argument, author, command, switch
+from .terminal import VERDICT_NAMES, percent, with_interval
+
+
+def show_run(run: Json) -> None:
+    terminal.say(
+        f"{run['name']}  ({run['id']}, {run['status']})\n"
+        f"  Score     {percent(run['score'])}, {run['answered']} of {run['total']} answered\n"
+        f"  Accuracy  {with_interval(run['accuracy'], run['interval'])}\n"
+        f"  Verdicts  {run['correct']} Correct, {run['wrong']} Wrong, "
+        f"{run['to_check']} ToCheck ({run['errors']} from failed calls)\n"
+        f"  LinksOK   {run['links_ok']}/{run['links_total']}\n"
+        f"  Gold      {run['gold_version']}\n"
+        f"  Judge     {terminal.judge_name(run)}\n"
+        f"  Took      {run['seconds']:.1f} s, {run['calls']} calls, {run['cached']} cached, "
+        f"{terminal.dollars(run['cost_usd'])}"
+    )
+
+
+def show_board(runs: Sequence[Json]) -> None:
+    for _, group in groupby(runs, key=lambda run: run["board"]):
+        rows = list(group)
+        first = rows[0]
+        terminal.say(
+            f"Gold {first['gold_version']}, {first['total']} questions; "
+            f"judge {terminal.judge_name(first)}"
+        )
+        terminal.table(
+            ("#", "Name", "Score", "Accuracy (95%)", "Correct", "Wrong", "ToCheck", "LinksOK"),
+            (
+                (
+                    *(run["place"], run["name"], percent(run["score"])),
+                    with_interval(run["accuracy"], run["interval"]),
+                    *(run["correct"], run["wrong"], run["to_check"]),
+                    f"{run['links_ok']}/{run['links_total']}",
+                )
+                for run in rows
+            ),
+        )
+
+
+@command("show", RUN)
+def show(arena: Arena, args: Namespace) -> Result:
+    """Show a run and the verdict on each of its answers."""
+    sheet = arena.sheet(args.run)
+    run = boards.describe(sheet.run) | {"note": sheet.run.note}
+    items = Review(arena, sheet).items()
+
+    def show_items() -> None:
+        show_run(run)
+        links = {True: "hit", False: "miss", None: ""}
+        terminal.table(
+            ("Id", "Verdict", "Human", "Link", "Reason"),
+            (
+                (
+                    *(item["id"], VERDICT_NAMES[item["verdict"]], VERDICT_NAMES[item["human"]]),
+                    *(links[item["links_ok"]], item["reason"]),
+                )
+                for item in items
+            ),
+        )
+
+    return Result(run | {"items": items}, show_items)
+
+
+@command(
+    "leaderboard",
+    switch("--all", "every board, not only the current one"),
+    switch("--human", "count people's verdicts in place of the judge's"),
+)
+def leaderboard(arena: Arena, args: Namespace) -> Result:
+    """Show the board of the active gold and the newest run's judge."""
+    board = boards.leaderboard(arena, every_board=args.all, human=args.human)
+    if not board["runs"] and boards.placed_runs(arena):
+        terminal.note("No run stands on the active gold. Try --all, or: rag-arena rescore")
+    elif not board["runs"]:
+        terminal.note("No run has finished yet. Start one with: rag-arena judge FILE")
+    return Result(board, lambda: show_board(board["runs"]))
+
+
+@command("runs")
+def list_runs(arena: Arena, args: Namespace) -> Result:
+    """List every run with its id, stopped and hidden ones too."""
+    runs = [boards.describe(run) for run in arena.runs.all()]
+    rows = (
+        (run["id"], run["name"], run["status"] + ", hidden" * run["hidden"], percent(run["score"]))
+        for run in runs
+    )
+    return Result({"runs": runs}, lambda: terminal.table(("Id", "Name", "Status", "Score"), rows))
+
+
+@command(
+    "override",
+    RUN,
+    argument("id", metavar="QID", help="the question's id"),
+    argument("verdict", choices=[*map(str, Verdict), "clear"]),
+    argument("--note", default=""),
+    AUTHOR,
+)
+def override(arena: Arena, args: Namespace) -> Result:
+    """Overrule the judge on one answer, in every run that gave the same answer."""
+    verdict = None if args.verdict == "clear" else Verdict(args.verdict)
+    mark = verdicts.override(
+        arena, arena.sheet(args.run), args.id, verdict, author=author(args), note=args.note
+    )
+    said = (
+        f"{mark.id}: {VERDICT_NAMES[verdict] or 'cleared'} (judge: {VERDICT_NAMES[mark.verdict]})"
+    )
+    data = {"id": mark.id, "verdict": mark.verdict, "human": verdict}
+    return Result(data, lambda: terminal.say(said))
+
+
+@command("publish", RUN, AUTHOR)
+def publish(arena: Arena, args: Namespace) -> Result:
+    """Add the run to the board again as NAME_HumChg, with people's verdicts counted."""
+    run = boards.describe(verdicts.publish(arena, arena.runs.get(args.run), author=author(args)))
+    return Result(run, lambda: show_run(run))
+
+
+@command(
+    "edit",
+    RUN,
+    argument("--name"),
+    argument("--note"),
+    argument("--hidden", action=BooleanOptionalAction, help="take it off the board, or restore it"),
+)
+def edit(arena: Arena, args: Namespace) -> Result:
+    """Rename, annotate, hide or restore a run."""
+    run = run_labels.relabel(
+        arena, arena.runs.get(args.run), name=args.name, note=args.note, hidden=args.hidden
+    )
+    described = boards.describe(run)
+    return Result(described, lambda: show_run(described))

@@ -1,0 +1,48 @@
+"""Commands that start the server. Only they load Gradio."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..arena import Arena
+from ..envs import BUILTIN_JUDGE
+from ..operations import demo as demo_data
+from . import terminal
+from .command import Result, argument, command, switch
+from .judging import with_judges
+
+_ADDRESS = (
+    argument("--host", default="127.0.0.1", help="default: %(default)s"),
+    argument("--port", type=int, default=7862, help="default: %(default)s"),
+)
+
+
+@command("serve", *_ADDRESS)
+def serve(arena: Arena, args: Namespace) -> Result:
+    """Start the web app."""
+    return _serve(arena, args, open_browser=False)
+
+
+@command(
+    "demo",
+    *_ADDRESS,
+    argument("--folder", type=Path, default="demo-data", help="its data (default: %(default)s)"),
+    switch("--no-browser", "do not open a browser"),
+)
+def demo(arena: Arena, args: Namespace) -> Result:
+    """Start the web app on sample gold and runs, in a folder of their own."""
+    with_judges(arena, lambda report: demo_data.fill(arena, on_progress=report))
+    terminal.note(f"Sample files to upload are in {arena.folder / demo_data.SAMPLES}")
+    return _serve(arena, args, open_browser=not args.no_browser)
+
+
+def demo_settings(args: Namespace) -> dict[str, str]:
+    """The demo touches none of the team's files and spends none of its money."""
+    own_files = {"ARENA_DATA": str(args.folder), "GOLD_PATH_LOCAL": "", "DOCUMENTS_ZIP_PATH": ""}
+    return own_files | {"EVAL_MODEL": BUILTIN_JUDGE}
+
+
+def _serve(arena: Arena, args: Namespace, *, open_browser: bool) -> Result:
+    from ..web.server import serve
+
+    serve(arena, host=args.host, port=args.port, open_browser=open_browser)
+    return Result({})
