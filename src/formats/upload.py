@@ -1,4 +1,4 @@
-"""A user's file as it arrives, and the limits that it must keep."""
+"""A user's file as it arrives, and what is read from it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,23 +7,9 @@ from types import MappingProxyType
 from typing import Generic, TypeVar
 
 from ..errors import ArenaError
+from .limits import MAX_UPLOAD_BYTES, too_large
 
 T = TypeVar("T")
-
-MEGABYTE = 1 << 20
-MAX_UPLOAD_BYTES = 200 * MEGABYTE
-MAX_QUESTIONS = 100_000
-MAX_DEPTH = 64
-
-
-def too_large() -> ArenaError:
-    return ArenaError(
-        "The file is larger than the limit of {limit} MB.", limit=MAX_UPLOAD_BYTES // MEGABYTE
-    )
-
-
-def too_many_rows() -> ArenaError:
-    return ArenaError("The file has more rows than the limit of {limit}.", limit=MAX_QUESTIONS)
 
 
 @dataclass(frozen=True)

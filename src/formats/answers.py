@@ -1,0 +1,125 @@
+"""A system's answers from a user's file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, compress
+from typing import Any
+
+from ..errors import ArenaError, Message
+from ..records import Answer, GoldRow, Json
+from . import names, values
+from .columns import Columns, taken
+from .matching import Matcher, one_for_each_id
+from .problems import AmbiguousColumns, Problems, listed, short
+from .reading import read_table
+from .sources import sources
+from .table import Table
+from .upload import Parsed, Upload
+
+_text = partial(values.text, keys=names.REPLY + names.EITHER, role="assistant")
+
+
+def read_answers(upload: Upload, gold: Sequence[GoldRow]) -> Parsed[Answer]:
+    """Every answer in the file, those whose id the gold lacks included."""
+    table = read_table(upload)
+    columns = Columns(table, upload.columns)
+    reply = columns.reply()
+    table = _without_failures(table, reply, columns.named(names.ERROR))
+    if reply is None:
+        raise _no_answers(table, columns)
+    table = _lifted(table, reply)
+    columns = Columns(table, upload.columns)
+    matcher = Matcher(table, columns, gold)
+    cited = columns.first("sources", names.SOURCES)
+    passages = columns.first("contexts", names.PASSAGES + names.REFERENCE_PASSAGES)
+    separator = r"\|" if passages and names.folded(passages) in names.BAR_JOINED else ""
+    problems = Problems()
+    _check_present(table, reply, problems)
+    ids = matcher.ids(problems)
+    answers = map(
+        Answer,
+        ids,
+        table.read(reply, _text, problems),
+        table.read(cited, sources, problems),
+        table.read(passages, partial(values.texts, separators=separator), problems),
+    )
+    rows = one_for_each_id(zip(table.lines, ids, answers, strict=True), problems)
+    problems.raise_if_any()
+    matcher.require_known(list(rows))
+    fields = matcher.columns | taken(answer=reply, sources=cited, contexts=passages)
+    return Parsed(list(rows.values()), fields)
+
+
+def holds_gold_and_answers(upload: Upload) -> bool:
+    """Whether the file has questions, and gold and replies in two different columns."""
+    columns = Columns(read_table(upload), upload.columns)
+    gold, replies = _candidates(columns.gold), _candidates(columns.reply)
+    return bool(gold and replies and len(gold | replies) > 1 and _candidates(columns.question))
+
+
+def _candidates(choose: Callable[[], str | None]) -> set[str]:
+    try:
+        column = choose()
+    except AmbiguousColumns as doubt:
+        return set(doubt.candidates)
+    return set() if column is None else {column}
+
+
+def _without_failures(table: Table, reply: str | None, errors: list[str]) -> Table:
+    """A request that failed is unanswered. As an empty answer it would count as Wrong."""
+    if not errors:
+        return table
+    kept = [not _failed(row, reply, errors[0], textual=table.textual) for row in table.rows]
+    if not any(kept):
+        raise ArenaError("Every row of the file records a failed request, so there is no answer.")
+    rows, lines = list(compress(table.rows, kept)), list(compress(table.lines, kept))
+    return replace(table, rows=rows, lines=lines)
+
+
+def _failed(row: Json, reply: str | None, error: str, *, textual: bool) -> bool:
+    if reply not in row and not textual:
+        return error in row
+    answer, cause = row.get(reply or ""), str(row.get(error) or "").strip()
+    is_blank = answer is None or (isinstance(answer, str) and not answer.strip())
+    return is_blank and bool(cause) and values.yes_or_no(cause) is not False
+
+
+def _no_answers(table: Table, columns: Columns) -> ArenaError:
+    if gold := columns.named(names.GOLD + names.MAYBE_GOLD):
+        return ArenaError(
+            "The file has gold answers in “{column}”, but no column of a system's answers.",
+            column=short(gold[0]),
+        )
+    return ArenaError(
+        "The file has no “answer” column, only: {columns}. If this is the questions file, add "
+        "your system's answer to each row.",
+        columns=listed(table.columns),
+    )
+
+
+def _check_present(table: Table, reply: str, problems: Problems) -> None:
+    """A missing key may be a misspelt one, so it does not pass for an empty answer."""
+    for line, row in () if table.textual else zip(table.lines, table.rows, strict=True):
+        if reply not in row:
+            message = Message(
+                "Line {line}: there is no “{column}”. For an empty answer write null.",
+                line=line,
+                column=short(reply),
+            )
+            problems.add(line, message)
+
+
+def _lifted(table: Table, reply: str) -> Table:
+    """Tracing tools keep sources and passages inside the output: make them columns too."""
+    if not any(isinstance(value, dict) for value in table.values(reply)):
+        return table
+    rows = [_cited_inside(row.get(reply)) | row for row in table.rows]
+    columns = dict.fromkeys(chain(table.columns, *rows))
+    return replace(table, columns=tuple(columns), rows=rows)
+
+
+def _cited_inside(reply: Any) -> Json:
+    if not isinstance(reply, dict):
+        return {}
+    return {name: reply[name] for name in names.among(reply, names.SOURCES + names.PASSAGES)}

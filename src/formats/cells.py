@@ -1,0 +1,62 @@
+"""Values that are not text, written in a cell so that they can be read back."""
+
+import ast
+import re
+from typing import Any
+
+import orjson
+
+from .json_values import DECODER, storable
+from .limits import MEGABYTE
+
+_PYTHON_STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_JSON_START = re.compile(r'[\[{"\d-]|true$|false$|null$')
+_NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
+
+
+def as_json(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+def to_cell(value: object) -> str:
+    """Text as it is, unless it would be read back as something else; the rest as JSON."""
+    return value if isinstance(value, str) and not _needs_quotes(value) else as_json(value)
+
+
+def from_cell(cell: str) -> Any:
+    """The inverse of `to_cell`. What people type, such as 007 or 1.10, stays text."""
+    if not _JSON_START.match(cell):
+        return cell
+    try:
+        value = storable(DECODER.decode(cell), 2)
+    except (ValueError, RecursionError):
+        return cell
+    if isinstance(value, list | dict):
+        return value
+    is_ours = as_json(value) == cell and (not isinstance(value, str) or _needs_quotes(value))
+    return value if is_ours else cell
+
+
+def _needs_quotes(text: str) -> bool:
+    return not text.strip() or from_cell(text) != text
+
+
+def as_list(text: str) -> list[Any] | None:
+    """The list that the text spells in JSON, or as pandas prints one; else None."""
+    text = text.strip()
+    if not (text.startswith("[") and text.endswith("]")):
+        return None
+    value = from_cell(text)
+    if isinstance(value, str) and len(text) <= MEGABYTE:
+        value = _python_list(text)
+    return value if isinstance(value, list) else None
+
+
+def _python_list(text: str) -> Any:
+    # NumPy prints no commas, and Python would glue the strings together.
+    if re.fullmatch(rf"\[(?:\s*+(?:{_PYTHON_STRING}))*+\s*\]", text):
+        text = f"[{','.join(re.findall(_PYTHON_STRING, text))}]"
+    try:
+        return storable(ast.literal_eval(text), 2)
+    except _NOT_A_LITERAL:
+        return None

@@ -1,0 +1,51 @@
+"""Ids as text, and the ids of rows that come with only a question."""
+
+import re
+import unicodedata
+from typing import Any
+
+from ..files import digest
+from . import values
+from .problems import Problems
+from .table import Table
+
+_WHOLE = re.compile(r"(\d+)(?:[.,]0+)?")
+_SHIELDED = re.compile(r"'*\d+[.,]0+")
+
+
+def read_ids(table: Table, column: str | None, problems: Problems) -> list[str]:
+    """The id of each row, empty where it has none."""
+    ids = table.read(column, _id, problems)
+    if not table.textual:
+        return ids
+    # 7.0 is a sheet's way to write 7, but beside 7.1 it is a section number.
+    numbers = (id_ for id_ in ids if re.fullmatch(r"\d+[.,]\d+", id_))
+    if all(map(_WHOLE.fullmatch, numbers)):
+        ids = list(map(whole, ids))
+    return [id_.removeprefix("'") if _SHIELDED.fullmatch(id_) else id_ for id_ in ids]
+
+
+def _id(value: Any) -> str:
+    if type(value) is str:
+        return value.strip()
+    return values.scalar(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def whole(id_: str) -> str:
+    number = _WHOLE.fullmatch(id_)
+    return number[1] if number else id_
+
+
+def shielded(id_: str) -> str:
+    """An id for a cell: one that really is 7.0 gets an apostrophe, which `read_ids` removes."""
+    return f"'{id_}" if _SHIELDED.fullmatch(id_) else id_
+
+
+def question_key(question: str) -> str:
+    """What stays the same when a question is copied or typed again."""
+    folded = unicodedata.normalize("NFC", question).casefold().replace("ё", "е")
+    return " ".join(folded.split()).rstrip("?. ") or question.strip()
+
+
+def derived_id(question: str) -> str:
+    return f"q-{digest(question_key(question))[:12]}"

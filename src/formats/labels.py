@@ -1,0 +1,70 @@
+"""People's verdicts on answers, from a user's file."""
+
+from collections.abc import Sequence
+
+from ..errors import ArenaError, Message
+from ..records import GoldRow, Verdict
+from . import names, values
+from .columns import Columns
+from .matching import Matcher, one_for_each_id
+from .problems import AmbiguousColumns, Problems, listed, short
+from .reading import read_table
+from .table import Table
+from .upload import Parsed, Upload
+
+_CORRECT = "correct right pass passed ok good верно верный правильно правильный ок зачет"
+_WRONG = "wrong incorrect fail failed bad неверно неверный неправильно неправильный ошибка незачет"
+_WORDS = {
+    **dict.fromkeys(_CORRECT.split(), Verdict.CORRECT),
+    **dict.fromkeys(_WRONG.split(), Verdict.WRONG),
+    "tocheck": None,
+}
+
+
+def read_labels(upload: Upload, gold: Sequence[GoldRow]) -> Parsed[tuple[str, Verdict]]:
+    """Each labelled row as (id, verdict), those whose id the gold lacks included."""
+    table = read_table(upload)
+    columns = Columns(table, upload.columns)
+    column = _label_column(table, columns)
+    matcher = Matcher(table, columns, gold)
+    problems = Problems()
+    words = [word.strip() for word in table.read(column, values.scalar, problems)]
+    signs = "+" in words
+    labelled = [
+        (line, id_, verdict)
+        for line, id_, word in zip(table.lines, matcher.ids(problems), words, strict=True)
+        if word and (verdict := _verdict(line, word, problems, signs=signs))
+    ]
+    rows = one_for_each_id(labelled, problems)
+    problems.raise_if_any()
+    matcher.require_known(list(rows))
+    return Parsed(list(rows.items()), matcher.columns | {"label": column})
+
+
+def _label_column(table: Table, columns: Columns) -> str:
+    labels, verdicts = columns.named(names.LABEL), columns.named(names.VERDICT)
+    if verdicts and not labels and "label" not in columns.choices and columns.named(names.REASON):
+        # An exported run: taken for a person's, the judge's verdicts would agree with themselves.
+        raise AmbiguousColumns("label", verdicts)
+    column = columns.only("label", labels, verdicts)
+    if column is None:
+        raise ArenaError(
+            "The file has no “label” column, only: {columns}.", columns=listed(table.columns)
+        )
+    return column
+
+
+def _verdict(line: int, word: str, problems: Problems, *, signs: bool) -> Verdict | None:
+    """A dash is the opposite of + in a file that uses `signs`. Elsewhere it may mean "skipped"."""
+    if "?" not in word and names.folded(word) in _WORDS:
+        return _WORDS[names.folded(word)]
+    meaning = values.yes_or_no(word) if signs or word not in values.DASHES else None
+    if meaning is None:
+        message = Message(
+            "Line {line}: “{label}” is not a label. Write correct or wrong, or leave it blank.",
+            line=line,
+            label=short(word),
+        )
+        problems.add(line, message)
+        return None
+    return Verdict.CORRECT if meaning else Verdict.WRONG

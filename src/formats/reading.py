@@ -1,0 +1,61 @@
+"""From an upload to a table, whatever its format and whatever it is called."""
+
+from ..errors import ArenaError
+from .delimited import delimited_table
+from .json_rows import clean_json_lines, json_table, looks_like_json
+from .limits import MAX_UPLOAD_BYTES, too_large
+from .table import Table
+from .upload import Upload
+
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1251",
+    "cp1252",
+)
+
+
+def read_table(upload: Upload) -> Table:
+    """The file's rows with their lines. There is at least one."""
+    if len(upload.content) > MAX_UPLOAD_BYTES:
+        raise too_large()
+    table = clean_json_lines(upload.content) or _any_table(upload)
+    if not table.rows:
+        raise ArenaError("The file has no rows of data.")
+    return table
+
+
+def _any_table(upload: Upload) -> Table:
+    if upload.content.startswith(_ZIP):
+        from .workbook import workbook_table
+
+        return workbook_table(upload.content, upload.columns)
+    if upload.content.startswith(_OLD_OFFICE):
+        raise ArenaError(
+            "This is an old Office file, or one with a password. Save it as XLSX or CSV."
+        )
+    text = _text(upload.content)
+    if looks_like_json(text):
+        return json_table(text)
+    return delimited_table(text, upload.columns.values())
+
+
+def _text(content: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        content,
+        max_bytes=MAX_UPLOAD_BYTES,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="cp1251",
+    )
+    try:
+        return content.decode(str(found["encoding"]))
+    except (LookupError, UnicodeError) as error:
+        raise ArenaError("The file is not readable text. Save it in UTF-8, or as XLSX.") from error

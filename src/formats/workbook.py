@@ -1,0 +1,162 @@
+"""XLSX, read and written. Imported only when needed, since openpyxl is slow to load."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+
+from ..errors import ArenaError
+from . import limits
+from .grid import Cells, Header, find_header, grid_table
+from .problems import AmbiguousColumns, Problems, listed, short
+from .sheet_cells import shown, stored_pieces
+from .table import Table
+
+_SHEET_ROWS = 1 << 20
+_PART = re.compile(r"(.+) \[part \d+\]")
+_WIDTHS = (10, 60)
+
+
+def workbook_table(content: bytes, choices: Mapping[str, str]) -> Table:
+    # They tell of styles and extensions that are of no use here.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    try:
+        _check_size(content)
+        book = _Book(content)
+        title, header = _sheet_to_read(book, choices)
+        return _joined(grid_table(book.rows(title), header, Problems(), ragged=True))
+    except ArenaError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever zip, zlib and XML code raises.
+        raise ArenaError(
+            "The file is damaged, or is an archive that is not an XLSX spreadsheet. "
+            "Save it as XLSX, CSV or JSONL."
+        ) from error
+
+
+def _check_size(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # zipfile never unpacks more than the size that a member declares.
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_UPLOAD_BYTES:
+            raise limits.too_large_unpacked()
+        elements = 0
+        for member in archive.infolist():
+            with archive.open(member) as file:
+                while chunk := file.read(limits.MEGABYTE):
+                    elements += chunk.count(b"<") - chunk.count(b"</")
+                    if elements > limits.MAX_VALUES:
+                        raise limits.too_many_values()
+
+
+class _Book:
+    """openpyxl gives either formulas or their saved results, so a book may be opened twice."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        self._typed = self._open(data_only=False)
+        self.titles = [s.title for s in self._typed.worksheets if s.sheet_state == "visible"]
+
+    def _open(self, *, data_only: bool) -> Any:
+        file = io.BytesIO(self._content)
+        return openpyxl.load_workbook(file, read_only=True, data_only=data_only, keep_links=False)
+
+    @cached_property
+    def _computed(self) -> Any:
+        return self._open(data_only=True)
+
+    def rows(self, title: str) -> Iterator[Cells]:
+        results, count = None, 0
+        for line, cells in _numbered(self._typed[title]):
+            if (count := count + len(cells)) > limits.MAX_VALUES:
+                raise limits.too_many_values()
+            if any(cell.data_type == "f" for cell in cells):
+                results = results or _numbered(self._computed[title])
+                saved = next(row for number, row in results if number == line)
+                cells = list(map(_result_or_formula, saved, cells))
+            yield line, [shown(cell.value, cell.number_format or "") for cell in cells]
+
+
+def _numbered(sheet: Any) -> Iterator[tuple[int, Any]]:
+    sheet.reset_dimensions()  # Some programs state a wrong size, which would drop rows.
+    return enumerate(islice(sheet.iter_rows(), _SHEET_ROWS), 1)
+
+
+def _result_or_formula(result: Any, typed: Any) -> Any:
+    """pandas saves text that starts with = as a formula with no result: it is still that text."""
+    return typed if result.value is None and result.data_type == "n" else result
+
+
+def _sheet_to_read(book: _Book, choices: Mapping[str, str]) -> tuple[str, Header]:
+    titles = book.titles
+    if chosen := choices.get("sheet"):
+        if chosen not in titles:
+            raise ArenaError(
+                "There is no sheet “{name}”. The file has: {sheets}.",
+                name=short(chosen),
+                sheets=listed(titles),
+            )
+        titles = [chosen]
+    headers = {title: find_header(book.rows(title), choices.values()) for title in titles}
+    tables = [title for title, header in headers.items() if header.is_sure]
+    if len(tables) > 1:
+        raise AmbiguousColumns("sheet", tables)
+    return max(headers.items(), key=lambda pair: pair[1].rank)
+
+
+def _joined(table: Table) -> Table:
+    """The table with each text that `write_workbook` had to spread over columns whole again."""
+    parts = {
+        column: part[1]
+        for column in table.columns
+        if (part := _PART.fullmatch(column)) and part[1] in table.columns
+    }
+    for row in table.rows:
+        for column, whole in parts.items():
+            row[whole] = row.get(whole, "") + row.pop(column, "")
+    columns = tuple(column for column in table.columns if column not in parts)
+    return Table(columns, table.rows, table.lines, textual=True)
+
+
+def write_workbook(grid: Sequence[Sequence[object]]) -> bytes:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+    columns = [part for column in zip(*grid, strict=True) for part in _spread(column)]
+    for number, column in enumerate(columns, 1):
+        longest = max(len(str(value)) for value in column)
+        width = min(max(longest + 2, _WIDTHS[0]), _WIDTHS[1])
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    for number, row in enumerate(zip(*columns, strict=True)):
+        sheet.append([_cell(sheet, value, heading=number == 0) for value in row])
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def _spread(column: Sequence[object]) -> Iterator[list[object]]:
+    """The column, then `name [part 2]` and so on if some text is too long for one cell."""
+    (name, *_), *cells = [stored_pieces(v) if isinstance(v, str) else [v] for v in column]
+    for part in range(max(map(len, cells), default=1)):
+        heading = f"{name} [part {part + 1}]" if part else name
+        yield [heading, *(pieces[part] if part < len(pieces) else "" for pieces in cells)]
+
+
+def _cell(sheet: Any, value: Any, *, heading: bool) -> Any:
+    if not isinstance(value, str):
+        return value
+    cell = WriteOnlyCell(sheet, value or None)
+    cell.number_format = "@"  # What a person types over it stays text too.
+    if value:
+        cell.data_type = "s"
+    if heading:
+        cell.font = Font(bold=True)
+    return cell
