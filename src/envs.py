@@ -36,6 +36,10 @@ class Settings:
     max_run_cost_usd: float | None
     proxy_url: str = field(repr=False)
 
+    def __post_init__(self) -> None:
+        if set(self.edit_passwords) & set(self.submit_passwords):
+            raise ArenaError("EDIT_PASSWORDS and SUBMIT_PASSWORDS must not share a password.")
+
     @classmethod
     def load(cls, overrides: Mapping[str, str] | None = None) -> "Settings":
         """Read `./.env`, then the environment, then `overrides`; the later one wins."""

@@ -39,6 +39,14 @@ class Gold:
     def tags(self) -> list[str]:
         return sorted({tag for row in self.rows for tag in row.tags})
 
+    def with_row(self, id_: str, row: GoldRow | None, *, order: "Gold | None") -> "Gold":
+        """A copy with the row set or deleted. One that comes back takes its place in `order`."""
+        comes_back = order and id_ in order.by_id and id_ not in self.by_id
+        places: dict[str, GoldRow | None] = dict.fromkeys(
+            order.by_id if order and comes_back else ()
+        )
+        return Gold(filter(None, (places | self.by_id | {id_: row}).values()))
+
     def content(self) -> bytes:
         return files.json_lines(row.to_json() for row in self.rows)
 

@@ -115,30 +115,33 @@ class GoldStore:
     def edit(self, id_: str, row: GoldRow | None, *, seen: str, author: str) -> None:
         """Add, change or (with None) delete one row, if it is still at the `seen` revision."""
         with self._locked():
-            rows: dict[str, GoldRow | None] = dict(self.require().active.by_id)
-            before = rows.get(id_)
+            state = self.require()
+            before = state.active.by_id.get(id_)
             if before == row:
                 return
             if revision(before) != seen:
                 raise self._conflict(id_)
-            gold = Gold(filter(None, (rows | {id_: row}).values()))
+            gold = state.active.with_row(id_, row, order=state.saved)
             self._write(gold)
             sides = {"before": before and before.to_json(), "after": row and row.to_json()}
             self._history.record("edit", id=id_, author=author, digest=gold.digest, **sides)
 
-    def replace(self, gold: Gold, *, author: str, how: str, seen: str | None = None) -> None:
-        """Make `gold` active, as a draft if there was one before, unless it moved since `seen`."""
+    def replace(self, gold: Gold, *, author: str, how: str, seen: str | None = None) -> str | None:
+        """Make `gold` active, as a draft if there was one before, unless it moved since `seen`.
+
+        Returns the version name under which the replaced gold, draft and all, can be restored.
+        """
         with self._locked():
             state = self.state()
             self._check_unmoved(state, seen)
             if state and state.active.digest == gold.digest:
-                return
-            # A draft that is written over stays reachable under this name.
+                return None
             replaced = self.pin(state.active) if state else None
             self._write(gold)
             self._history.record(
                 "replace", how=how, author=author, replaced=replaced, digest=gold.digest
             )
+            return replaced
 
     def commit(self, *, author: str, message: str = "", seen: str | None = None) -> Version:
         """End the draft: archive the version it started from, with a diff."""

@@ -72,8 +72,9 @@ def commit(arena: Arena, args: Namespace) -> Result:
 @command("gold discard", AUTHOR)
 def discard(arena: Arena, args: Namespace) -> Result:
     """Drop the draft and go back to the last saved version."""
-    gold_edits.discard_draft(arena, seen=None, author=author(args))
-    return _state(arena)
+    discarded = gold_edits.discard_draft(arena, seen=None, author=author(args))
+    terminal.note(f"To get the draft back: rag-arena gold restore {discarded}")
+    return _state(arena, discarded=discarded)
 
 
 @command("gold restore", argument("version", metavar="VERSION"), AUTHOR)

@@ -11,7 +11,7 @@ from ..arena import Arena
 from ..envs import Settings
 from ..errors import ArenaError
 from ..formats import AmbiguousColumns
-from . import gold, judging, results, serving, terminal  # noqa: F401  (they declare the commands)
+from . import gold, judging, results, serving, terminal, upkeep  # noqa: F401  (they declare the commands)
 from .command import COMMANDS, Exit, Result
 
 _GROUPS = {"gold": "Import, save, compare and export the gold.", "audit": "Measure the judge."}

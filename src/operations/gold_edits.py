@@ -46,8 +46,9 @@ def revert_row(arena: Arena, id_: str, *, seen: str, author: str) -> None:
     arena.gold.edit(id_, _saved(arena).by_id.get(id_), seen=seen, author=author)
 
 
-def discard_draft(arena: Arena, *, seen: str | None, author: str) -> None:
-    arena.gold.replace(_saved(arena), how="discard", seen=seen, author=author)
+def discard_draft(arena: Arena, *, seen: str | None, author: str) -> str | None:
+    """Returns the version name under which the dropped draft can be restored."""
+    return arena.gold.replace(_saved(arena), how="discard", seen=seen, author=author)
 
 
 def restore(arena: Arena, version: str, *, seen: str | None, author: str) -> None:

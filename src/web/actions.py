@@ -1,0 +1,84 @@
+"""Page actions: plain functions that the browser calls as Gradio server functions."""
+
+import errno
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import gradio as gr
+import orjson
+from pydantic import ConfigDict, InstanceOf, ValidationError, validate_call
+from starlette.responses import Response
+
+from ..errors import ArenaError, Conflict
+from ..formats import AmbiguousColumns
+from ..records import Json
+from .visits import Access, Site, Visit
+
+log = logging.getLogger(__name__)
+
+F = TypeVar("F", bound=Callable[..., object])
+Visitor = InstanceOf[Visit]
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    access: Access
+    run: Callable[..., object]
+
+
+ACTIONS: list[Action] = []
+
+
+def action(access: Access) -> Callable[[F], F]:
+    """Offer a function to the pages. It gets the visit, then the browser's checked arguments."""
+
+    def declare(function: F) -> F:
+        checked = validate_call(config=ConfigDict(hide_input_in_errors=True))(function)
+        ACTIONS.append(Action(function.__name__, access, checked))
+        return function
+
+    return declare
+
+
+def describe_error(error: ArenaError) -> Json:
+    """An error with its parts apart, for a page to translate and act on."""
+    described = {
+        "message": error.message.to_json(),
+        "problems": [problem.to_json() for problem in error.problems],
+        "conflict": isinstance(error, Conflict),
+    }
+    if isinstance(error, AmbiguousColumns):
+        described |= {"field": error.field, "candidates": error.candidates}
+    return described
+
+
+def storage_error(error: OSError) -> ArenaError:
+    log.error("cannot use the data folder: %s", error)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return ArenaError("The server's disk is full, so this was not saved.")
+    return ArenaError("The server could not read or write its data folder. See its log.")
+
+
+def server_function(site: Site, offered: Action) -> Callable[..., Response]:
+    # A server function that raises gives the browser only `undefined`, so every outcome that a
+    # person should see is returned instead.
+    def call(arguments: dict[str, Any], request: gr.Request) -> Response:
+        try:
+            visit = site.visit(request, offered.access)  # type: ignore[arg-type]
+            reply = {"result": offered.run(visit, **dict(arguments or ()))}
+        except ArenaError as error:
+            reply = {"error": describe_error(error)}
+        except OSError as error:
+            reply = {"error": describe_error(storage_error(error))}
+        except ValidationError:
+            stale = ArenaError("The server did not understand the page. Reload it.")
+            reply = {"error": describe_error(stale)}
+        content = orjson.dumps(reply, option=orjson.OPT_NON_STR_KEYS)
+        return Response(content, media_type="application/json")
+
+    # Gradio makes each function an attribute of the component, where a bare name could clash.
+    call.__name__ = f"arena_{offered.name}"
+    return call

@@ -1,0 +1,69 @@
+"""Gold, answers and verdicts in the form in which pages show them."""
+
+from ..arena import Arena
+from ..gold_versioning import revision
+from ..overrides import is_disputed
+from ..records import Answer, GoldRow, Json, Source
+from ..sheets import Mark, Sheet
+from ..submission import links
+from .markdown import is_web_address, to_html
+
+# A longer answer is shown whole on request, as plain text.
+_RENDERED_CHARACTERS = 12_000
+
+
+def gold_card(row: GoldRow) -> Json:
+    return {
+        "id": row.id,
+        "question": row.question,
+        "answer": row.answer,
+        "context": row.context,
+        "aliases": row.aliases,
+        "tags": row.tags,
+        "critical": row.critical,
+        "sources": [_source(source) for source in links.named_sources(row.context)],
+        "revision": revision(row),
+    }
+
+
+def answer_card(row: GoldRow, answer: Answer) -> Json:
+    return {
+        "html": to_html(answer.text[:_RENDERED_CHARACTERS]),
+        "length": len(answer.text),
+        "cut": len(answer.text) > _RENDERED_CHARACTERS,
+        "sources": [_source(s) | {"hit": links.hits(row.context, s)} for s in answer.sources],
+        "passages": len(answer.contexts),
+    }
+
+
+def human_card(arena: Arena, mark: Mark) -> Json:
+    history = arena.overrides.history(mark.key)
+    entries = [
+        {"verdict": e.verdict, "author": e.author, "at": e.at, "note": e.note, "action": e.action}
+        for e in history
+    ]
+    return {"history": entries, "disputed": is_disputed(history)}
+
+
+def review_card(arena: Arena, sheet: Sheet, row: GoldRow) -> Json:
+    """One question of a run. An unanswered one has only its gold."""
+    state, mark = arena.gold.state(), sheet.marks.get(row.id)
+    current = state.active.by_id.get(row.id) if state else None
+    card: Json = {"id": row.id, "run": sheet.run.id, "gold": gold_card(row)}
+    if current != row:
+        card["gold_now"] = current and gold_card(current)
+    if mark:
+        grade = sheet.grade(mark)
+        card["answer"] = answer_card(row, sheet.answer(mark))
+        card["grade"] = grade and grade.to_json()
+        card["human"] = human_card(arena, mark)
+    return card
+
+
+def _source(source: Source) -> Json:
+    places = (source.url, source.file, source.name)
+    return {
+        "label": source.name or source.file or source.url,
+        "page": source.page,
+        "url": next(filter(is_web_address, places), ""),
+    }

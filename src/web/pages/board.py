@@ -1,0 +1,98 @@
+"""The leaderboard page, with the runs in progress and what can be done to a run."""
+
+from contextlib import suppress
+
+from ...errors import ArenaError
+from ...operations import boards, grading, rescoring, run_labels
+from ...records import Json
+from ...runs import Run, Status
+from ..actions import Visitor, action
+from ..visits import Access, Visit
+
+
+def describe_run(visit: Visit, run: Run) -> Json:
+    """The public figures, a failure that can be translated, and for editors the note."""
+    editor = visit.may(Access.EDIT)
+    return boards.describe(run) | {"failure": run.failure, "note": run.note if editor else ""}
+
+
+@action(Access.SUBMIT)
+def board(visit: Visitor, *, board: str = "", human: bool = False) -> Json:
+    arena = visit.arena
+    every, runs = boards.all_boards(arena), arena.runs.all()
+    current = active = None
+    with suppress(ArenaError):  # Unreadable gold has a banner of its own, and hides no result.
+        current, state = boards.current_board(arena).id, arena.gold.state()
+        active = state and state.active.grading_digest
+    shown = every.get(board) or every.get(current or "") or next(iter(every.values()), None)
+    moves = rescoring.moves(arena, shown) if shown else []
+    if shown and human:
+        shown = boards.with_human_verdicts(arena, shown)
+    return {
+        "id": shown and shown.id,
+        "rows": [describe_run(visit, run) | {"place": shown.places[run.id]} for run in shown.runs]
+        if shown
+        else [],
+        "moves": moves,
+        "boards": [
+            {
+                "id": other.id,
+                "gold_version": other.runs[0].gold.version,
+                "judge": other.runs[0].judge.name,
+                "runs": len(other.runs),
+                "active_gold": other.runs[0].gold.grading_digest == active,
+            }
+            for other in every.values()
+        ],
+        "to_rescore": _to_rescore(visit),
+        "unfinished": [
+            describe_run(visit, run)
+            for run in runs
+            if run.status is not Status.DONE and not run.hidden
+        ],
+        "hidden": [
+            describe_run(visit, run) for run in runs if run.hidden and visit.may(Access.EDIT)
+        ],
+    }
+
+
+def _to_rescore(visit: Visit) -> int:
+    with suppress(ArenaError):
+        if visit.may(Access.EDIT):
+            return len(rescoring.plan(visit.arena).fresh)
+    return 0
+
+
+@action(Access.EDIT)
+def cancel_run(visit: Visitor, *, run: str) -> None:
+    grading.cancel(visit.arena, visit.arena.runs.get(run))
+
+
+@action(Access.EDIT)
+def retry_run(visit: Visitor, *, run: str) -> None:
+    visit.jobs.start(grading.reopen(visit.arena, visit.arena.runs.get(run)))
+
+
+@action(Access.EDIT)
+def relabel_run(
+    visit: Visitor,
+    *,
+    run: str,
+    name: str | None = None,
+    note: str | None = None,
+    hidden: bool | None = None,
+) -> None:
+    run_labels.relabel(visit.arena, visit.arena.runs.get(run), name=name, note=note, hidden=hidden)
+
+
+@action(Access.EDIT)
+def preview_rescore(visit: Visitor, *, secondary: bool | None = None) -> Json:
+    plan = rescoring.plan(visit.arena, secondary=secondary)
+    return rescoring.preview(visit.arena, plan) | {"secondary": len(plan.judge.models) > 1}
+
+
+@action(Access.EDIT)
+def rescore(visit: Visitor, *, secondary: bool) -> Json:
+    plan, claims = rescoring.start(visit.arena, secondary=secondary)
+    visit.jobs.start(*claims)
+    return {"board": plan.board}

@@ -1,0 +1,152 @@
+"""The gold workbench: questions, the draft, versions, uploads and suspects."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from ...gold_diff import RowChange, count_changes, diff, word_diff
+from ...gold_versioning import revision
+from ...operations import gold_edits
+from ...operations.review import fold, gold_text
+from ...records import Json
+from ..actions import Visitor, action
+from ..cards import gold_card
+from ..visits import Access, Visit
+
+PAGE_SIZE = 50
+
+
+class Fields(BaseModel):
+    """A question's id, and those of its fields that a person changed."""
+
+    id: str
+    question: str = ""
+    answer: str = ""
+    context: str = ""
+    aliases: list[str] = []
+    tags: list[str] = []
+    critical: bool = False
+
+
+class GoldFile(BaseModel):
+    token: str
+    columns: dict[str, str] = {}
+    merge: bool = False
+
+    def plan(self, visit: Visit) -> gold_edits.Import:
+        upload = visit.uploads.get(self.token, self.columns)
+        return gold_edits.plan_import(visit.arena, upload, merge=self.merge)
+
+
+def _changes(changes: Sequence[RowChange], first: int) -> Json:
+    rows = [
+        {
+            "id": change.id,
+            "kind": change.kind,
+            "question": next(row.question for row in (change.after, change.before) if row),
+            "revision": revision(change.after),
+            "fields": {name: word_diff(*texts) for name, texts in change.fields().items()},
+        }
+        for change in changes[first : first + PAGE_SIZE]
+    ]
+    page = {"rows": rows, "first": first, "matches": len(changes), "page_size": PAGE_SIZE}
+    return page | {"counts": count_changes(changes)}
+
+
+@action(Access.DETAILS)
+def gold_questions(visit: Visitor, *, text: str = "", tag: str = "", first: int = 0) -> Json:
+    state = visit.arena.gold.require()
+    rows = [row for row in state.active.rows if not tag or tag in row.tags]
+    for word in fold(text).split():
+        rows = [row for row in rows if word in fold(f"{gold_text(row)}\n{row.context}")]
+    saved = (state.saved or state.active).by_id
+    shown = rows[first : first + PAGE_SIZE]
+    return {
+        "rows": [gold_card(row) | {"changed": saved.get(row.id) != row} for row in shown],
+        "first": first,
+        "matches": len(rows),
+        "page_size": PAGE_SIZE,
+        "tags": state.active.tags,
+    }
+
+
+@action(Access.DETAILS)
+def gold_row(visit: Visitor, *, item: str) -> Json | None:
+    row = visit.arena.gold.get().by_id.get(item)
+    return gold_card(row) if row else None
+
+
+@action(Access.DETAILS)
+def save_gold_row(visit: Visitor, *, fields: Fields, seen: str) -> Json:
+    changes = fields.model_dump(exclude_unset=True)
+    return gold_card(gold_edits.save_row(visit.arena, changes, seen=seen, author=visit.user.name))
+
+
+@action(Access.DETAILS)
+def delete_gold_row(visit: Visitor, *, item: str, seen: str) -> None:
+    visit.arena.gold.edit(item, None, seen=seen, author=visit.user.name)
+
+
+@action(Access.DETAILS)
+def revert_gold_row(visit: Visitor, *, item: str, seen: str) -> None:
+    gold_edits.revert_row(visit.arena, item, seen=seen, author=visit.user.name)
+
+
+@action(Access.DETAILS)
+def gold_draft(visit: Visitor, *, first: int = 0) -> Json:
+    state, events = visit.arena.gold.require(), visit.arena.gold.draft_events()
+    page = _changes(diff(state.saved or state.active, state.active), first)
+    for row in page["rows"]:
+        edits = (event for event in events if event.get("id") == row["id"])
+        row["authors"] = list(dict.fromkeys(event["author"] for event in edits))
+    return page | {
+        "open": state.saved is not None,
+        "seen": state.active.digest,
+        "edited_on_disk": any(event["event"] == "disk" for event in events),
+        "replaced": [event for event in events if event["event"] == "replace"],
+    }
+
+
+@action(Access.EDIT)
+def commit_gold(visit: Visitor, *, message: str, seen: str | None = None) -> object:
+    return visit.arena.gold.commit(author=visit.user.name, message=message, seen=seen)
+
+
+@action(Access.DETAILS)
+def discard_gold_draft(visit: Visitor, *, seen: str) -> None:
+    gold_edits.discard_draft(visit.arena, seen=seen, author=visit.user.name)
+
+
+@action(Access.DETAILS)
+def gold_versions(visit: Visitor) -> Json:
+    gold, state = visit.arena.gold, visit.arena.gold.require()
+    return {
+        "versions": gold.versions(),
+        "saved": gold.version_of(state.saved or state.active),
+        "seen": state.active.digest,
+    }
+
+
+@action(Access.DETAILS)
+def gold_difference(visit: Visitor, *, old: str, new: str, first: int = 0) -> Json:
+    return _changes(diff(visit.arena.gold.get(old), visit.arena.gold.get(new)), first)
+
+
+@action(Access.DETAILS)
+def restore_gold(visit: Visitor, *, version: str, seen: str) -> None:
+    gold_edits.restore(visit.arena, version, seen=seen, author=visit.user.name)
+
+
+@action(Access.EDIT)
+def check_gold_file(visit: Visitor, *, file: GoldFile, first: int = 0) -> Json:
+    plan = file.plan(visit)
+    page = _changes(plan.changes, first)
+    if not visit.may(Access.DETAILS):
+        page |= {"rows": [], "matches": 0}
+    return page | {"columns": plan.columns, "seen": plan.seen, "questions": len(plan.result.rows)}
+
+
+@action(Access.EDIT)
+def import_gold_file(visit: Visitor, *, file: GoldFile, seen: str) -> None:
+    gold_edits.apply_import(visit.arena, file.plan(visit), seen=seen, author=visit.user.name)
+    visit.uploads.drop(file.token)

@@ -1,0 +1,106 @@
+"""The page on which a run's answers are read and the judge is overruled."""
+
+from bisect import bisect_left
+from dataclasses import replace
+
+from ...operations import boards, verdicts
+from ...operations.review import Filter, Review, searchable
+from ...records import Json, Verdict
+from ..actions import Visitor, action
+from ..cards import human_card, review_card
+from ..visits import Access
+from .board import describe_run
+
+PAGE_SIZE = 20
+
+
+@action(Access.DETAILS)
+def run_summary(visit: Visitor, *, run: str) -> Json:
+    review = Review(visit.arena, visit.arena.sheet(run))
+    stored = review.sheet.run
+    return {
+        "run": describe_run(visit, stored),
+        "with_human": boards.describe(replace(stored, tally=review.tally())),
+        "reviewed": sum(mark.key in review.human for mark in review.sheet.marks.values()),
+        "losses": review.losses(),
+    }
+
+
+@action(Access.DETAILS)
+def run_page(
+    visit: Visitor,
+    *,
+    run: str,
+    wanted: Filter,
+    start: int = 0,
+    before: int | None = None,
+    item: str | None = None,
+) -> Json:
+    """A page of cards: from a position, up to one, or from the question `item`.
+
+    Pages go by position in the gold, not by count of matches, so that answers which leave the
+    filter as they are reviewed make no others slip past.
+    """
+    sheet = visit.arena.sheet(run)
+    rows, found = sheet.gold.rows, Review(visit.arena, sheet).select(wanted)
+    if item in sheet.gold.by_id:
+        start = next(at for at, row in enumerate(rows) if row.id == item)
+    if before is None:
+        first = bisect_left(found, start)
+    else:
+        first = max(bisect_left(found, before) - PAGE_SIZE, 0)
+    if first >= len(found):
+        first = max(len(found) - PAGE_SIZE, 0)
+    shown = found[first : first + PAGE_SIZE]
+    cards = [review_card(visit.arena, sheet, rows[at]) | {"at": at} for at in shown]
+    return {"cards": cards, "first": first, "matches": len(found)}
+
+
+@action(Access.DETAILS)
+def run_cards(visit: Visitor, *, run: str, ids: list[str]) -> list[Json]:
+    sheet = visit.arena.sheet(run)
+    gold = sheet.gold.by_id
+    return [review_card(visit.arena, sheet, gold[id_]) for id_ in ids[:PAGE_SIZE] if id_ in gold]
+
+
+@action(Access.DETAILS)
+def prepare_search(visit: Visitor, *, run: str) -> None:
+    searchable(visit.arena.sheet(run))
+
+
+@action(Access.DETAILS)
+def whole_answer(visit: Visitor, *, run: str, item: str) -> Json:
+    sheet = visit.arena.sheet(run)
+    answer = sheet.answer(sheet.mark(item))
+    return {"text": answer.text, "passages": answer.contexts}
+
+
+@action(Access.DETAILS)
+def save_verdict(
+    visit: Visitor,
+    *,
+    run: str,
+    item: str,
+    action: str,
+    verdict: Verdict | None = None,
+    note: str = "",
+    undoes: str | None = None,
+) -> Json:
+    arena, author = visit.arena, visit.user.name
+    mark = verdicts.override(
+        arena,
+        arena.sheet(run),
+        item,
+        verdict,
+        author=author,
+        note=note,
+        action=action,
+        undoes=undoes,
+    )
+    return human_card(arena, mark)
+
+
+@action(Access.EDIT)
+def publish_run(visit: Visitor, *, run: str) -> Json:
+    published = verdicts.publish(visit.arena, visit.arena.runs.get(run), author=visit.user.name)
+    return describe_run(visit, published)

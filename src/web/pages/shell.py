@@ -1,0 +1,37 @@
+"""What every page shows: who is here, the state of the gold, and whether anything has changed."""
+
+from ... import files
+from ...errors import ArenaError
+from ...formats import MAX_UPLOAD_BYTES, too_large
+from ...records import Json
+from ...runs import Status
+from ..actions import Visitor, action, describe_error
+from ..visits import Access
+
+
+@action(Access.SUBMIT)
+def pulse(visit: Visitor) -> Json:
+    arena = visit.arena
+    runs = arena.runs.all()
+    state = problem = None
+    try:
+        state = arena.gold.state()
+    except ArenaError as error:
+        # Its problems may quote the gold.
+        brief = ArenaError("The gold file cannot be read. Tell an editor.")
+        problem = describe_error(error if visit.may(Access.DETAILS) else brief)
+    gold = state and (state.active.digest, state.saved is not None)
+    return {
+        "name": visit.user.name,
+        "edits": visit.may(Access.EDIT),
+        "details": visit.may(Access.DETAILS),
+        "judge": arena.settings.model,
+        "questions": len(state.active.rows) if state else 0,
+        "draft": bool(state and state.saved),
+        "gold_problem": problem,
+        "documents": arena.settings.documents_zip.is_file(),
+        "max_upload_bytes": MAX_UPLOAD_BYTES,
+        "too_large": describe_error(too_large()),
+        "running": sum(run.status is Status.RUNNING for run in runs),
+        "signature": files.digest([runs, gold, arena.human_work_stamp()]),
+    }

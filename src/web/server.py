@@ -1,0 +1,136 @@
+"""The one process: the Gradio app and the API behind the gate, with the judge working beside."""
+
+import logging
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import resources
+
+import gradio as gr
+import uvicorn
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from .. import __version__
+from ..arena import Arena
+from ..errors import ArenaError
+from ..jobs import Jobs
+from . import api, pages, signin  # noqa: F401  (importing the pages declares their actions)
+from .actions import ACTIONS, server_function
+from .gate import Gate
+from .logins import Logins
+from .visits import Site, Uploads
+
+_BUNDLED = resources.files(__package__)
+_SHUTDOWN_SECONDS = 3
+
+# The template is constant, and the script fills it through text nodes: Gradio would run any
+# `${...}` that it found in a value.
+_MOUNT_POINT = '<div id="arena"></div>'
+_START = """
+import(new URL("ui/main.js", document.baseURI))
+  .then((ui) => ui.start(element.querySelector("#arena"), server));
+"""
+_HEAD = '<link rel="stylesheet" href="ui/style.css"><link rel="icon" href="ui/icon.svg">'
+
+
+def create_app(arena: Arena, logins: Logins) -> FastAPI:
+    site = Site(arena, Jobs(arena), Uploads())
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with site.jobs.running():
+            yield
+
+    app = FastAPI(
+        title="RAG Arena",
+        version=__version__,
+        lifespan=lifespan,
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.site = site
+    app.add_middleware(Gate, logins=logins)
+    app.include_router(signin.router(logins))
+    api.add_to(app)
+    app.mount("/ui/locales", StaticFiles(directory=str(_BUNDLED / "locales")))
+    app.mount("/ui", StaticFiles(directory=str(_BUNDLED / "static")))
+    gr.mount_gradio_app(
+        app,
+        _blocks(site),
+        path="/",
+        auth_dependency=lambda request: request.state.user.role,
+        theme=gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"]),
+        head=_HEAD,
+        footer_links=[],
+        run_history=False,
+        show_error=False,
+        enable_monitoring=False,
+        ssr_mode=False,
+        mcp_server=False,
+        pwa=False,
+    )
+    return app
+
+
+def _blocks(site: Site) -> gr.Blocks:
+    blocks = gr.Blocks(title="RAG Arena", analytics_enabled=False, fill_width=True)
+    with blocks:
+        gr.HTML(
+            html_template=_MOUNT_POINT,
+            js_on_load=_START,
+            apply_default_css=False,
+            server_functions=[server_function(site, offered) for offered in ACTIONS],
+        )
+    # No event uses Gradio's queue, which would otherwise poll a thousand times a second.
+    blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = 1
+    return blocks
+
+
+def create_server(arena: Arena, logins: Logins) -> uvicorn.Server:
+    # A factory runs inside the server's event loop. Outside one, Gradio opens loops of its own.
+    config = uvicorn.Config(
+        lambda: create_app(arena, logins),
+        factory=True,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+def serve(arena: Arena, *, host: str, port: int, open_browser: bool) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger(__name__.partition(".")[0]).setLevel(logging.INFO)
+    logins = Logins(arena.settings)
+    with listen(host, port) as listener:
+        shown_host = f"[{host}]" if ":" in host else host
+        url = f"http://{shown_host}:{listener.getsockname()[1]}"
+        print(f"RAG Arena is at {url}", file=sys.stderr)
+        if logins.generated_password:
+            print(f"Password: {logins.generated_password}", file=sys.stderr)
+        if open_browser:
+            # In a thread, because opening some browsers waits until they close.
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        # Uvicorn raises the signal again once it has shut down. By then it is a clean exit.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: sys.exit(0))
+        create_server(arena, logins).run([listener])
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise ArenaError(
+            "Cannot listen on {host}:{port}: {cause}", host=host, port=port, cause=error
+        ) from error
+    # Inherited by each connection. Without it a small reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

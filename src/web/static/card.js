@@ -1,0 +1,127 @@
+// One answer beside its gold, with what the judges and people said of it.
+
+import { h } from "./dom.js";
+import { judgeName, kindNames, moment, number, person, verdictNames } from "./format.js";
+import { t } from "./i18n.js";
+import { questionAddress, runAddress } from "./routes.js";
+import { call } from "./server.js";
+import { badge, button, dialog, verdictBadge } from "./widgets.js";
+
+export const VERDICT_KEYS = { correct: "1", wrong: "2", to_check: "3" };
+const LONG_CONTEXT = 300;
+
+function sources(list) {
+  const item = ({ label, url, page, hit }) =>
+    h("li",
+      url ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, label) : label,
+      page && `, ${t("p. {page}", { page })}`,
+      hit && [" ", badge(t("in the gold"), "correct")]);
+  return list.length > 0 && h("ul.sources", list.map(item));
+}
+
+export const goldLabels = (gold) => [
+  gold.critical && badge(t("critical"), "wrong"),
+  gold.tags.map((tag) => badge(tag)),
+];
+
+export function goldSide(gold) {
+  const context = h("p.text.muted.context", gold.context);
+  return h(".side.gold",
+    h("small.label", t("Gold")),
+    h("p.text", gold.answer),
+    gold.aliases.length > 0 && h("p.muted", t("Also accepted: {aliases}", { aliases: gold.aliases.join("; ") })),
+    gold.context && (gold.context.length > LONG_CONTEXT ? h("details", h("summary", t("Context")), context) : context),
+    sources(gold.sources));
+}
+
+async function showWhole(card) {
+  const { text, passages } = await call("whole_answer", { run: card.run, item: card.id });
+  const parts = passages.map((passage, i) => [h("small.label", t("Passage {number}", { number: i + 1 })), h("p.text", passage)]);
+  await dialog(card.gold.question, h(".stack", { tabindex: 0 }, h("p.text", text), parts), { wide: true });
+}
+
+export function answerSide(card) {
+  const { answer, grade } = card;
+  if (!answer) return h(".side", h("small.label", t("Answer")), h("p.muted", t("The file has no answer to this question.")));
+  const body = h(".markdown");
+  // The only HTML that a page takes in. The server made it from Markdown, with raw HTML off.
+  body.innerHTML = answer.html;
+  return h(".side",
+    h("small.label", t("Answer"), grade?.links_ok === false && badge(t("link miss"), "to_check")),
+    answer.html ? body : h("p.muted", t("The answer is empty.")),
+    sources(answer.sources),
+    card.run && (answer.cut || answer.passages > 0) &&
+      button(
+        answer.cut
+          ? t("Shortened here. Show all {count} characters", { count: number(answer.length) })
+          : t("Retrieved passages: {count}", { count: answer.passages }),
+        () => showWhole(card),
+        { kind: "link" },
+      ));
+}
+
+const opinion = (said) =>
+  h(".said",
+    verdictBadge(said.verdict),
+    said.kind && badge(kindNames()[said.kind]),
+    said.failed && badge(t("call failed"), "wrong"),
+    h("span.muted", judgeName(said.judge)),
+    h("span.reason", t(said.reason ?? "")),
+    said.raw_reply && h("details", h("summary", t("Raw reply")), h("pre", said.raw_reply)));
+
+function peopleSaid(history) {
+  // A person's own second thoughts are not news. Other people's verdicts, and all notes, are.
+  const shown = history.filter((entry, i) => entry.note || history[i + 1]?.author !== entry.author);
+  if (shown.length === 1 && !shown[0].verdict && !shown[0].unsaved) return [];
+  return shown.map((entry) =>
+    h(".said.human",
+      entry.verdict ? verdictBadge(entry.verdict) : badge(t("cleared")),
+      h("strong", person(entry.author)),
+      entry.unsaved ? h("span.muted.unsaved", t("not saved yet")) : h("span.muted", moment(entry.at)),
+      entry.note && h("span.reason", entry.note)));
+}
+
+/** The lower part of a card, drawn again on each verdict. `act` has `judge`, `note` and `edit`. */
+export function cardFooter(card, history, act) {
+  const human = history.at(-1)?.verdict;
+  const choice = ([verdict, key]) =>
+    button(verdictNames()[verdict], () => act.judge(card, verdict), { kind: verdict, key, "aria-pressed": String(human === verdict) });
+  return [
+    h(".opinions",
+      card.grade?.opinions.map(opinion),
+      card.answer && !card.grade && h(".said", verdictBadge("pending")),
+      card.grade?.decided_by !== undefined &&
+        h(".said", verdictBadge(card.grade.verdict), h("span.muted", t("published as decided by {author}", { author: person(card.grade.decided_by) }))),
+      peopleSaid(history),
+      card.human?.disputed && h(".said", badge(t("People disagree. The latest verdict counts."), "to_check"))),
+    h(".row.actions",
+      card.answer && h(".segments.verdicts", Object.entries(VERDICT_KEYS).map(choice)),
+      human && button(t("Note"), () => act.note(card), { kind: "quiet", key: "N" }),
+      button(t("Edit gold"), () => act.edit(card), { kind: "quiet", key: "E" })),
+  ];
+}
+
+function goldNow(card) {
+  const now = card.gold_now;
+  if (now === null) return h(".since", t("This question has since been deleted from the gold."));
+  const graded = (gold) => JSON.stringify([gold.question, gold.answer, gold.aliases, gold.context]);
+  if (!now || graded(now) === graded(card.gold)) return null;
+  return h(".since",
+    h("small", t("The gold has changed since this run. A re-score applies it:")),
+    now.question !== card.gold.question && h("p.text", now.question),
+    h("p.text", [now.answer, ...now.aliases].join("; ")),
+    now.context !== card.gold.context && h("p.text.muted", now.context));
+}
+
+export function cardBody(card) {
+  const link = runAddress(card.run, { item: card.id });
+  const title = card.run_name
+    ? [h("h3", h("a", { href: link }, card.run_name)), h("span.muted", moment(card.submitted))]
+    : [
+        h("a.id", { href: link, title: t("Link to this answer") }, card.id),
+        h("h3.text", card.gold.question),
+        goldLabels(card.gold_now ?? card.gold),
+        h("a.small", { href: questionAddress(card.id) }, t("All runs")),
+      ];
+  return [h("header", title), h(".sides", goldSide(card.gold), answerSide(card)), goldNow(card)];
+}

@@ -1,0 +1,52 @@
+// Numbers, times and the product's fixed terms, in the reader's language.
+
+import { language, t } from "./i18n.js";
+
+const formats = new Map();
+
+// Making a format costs far more than using one, and a long board needs thousands of values.
+function format(Kind, options, value) {
+  const key = JSON.stringify([language, options]);
+  if (!formats.has(key)) formats.set(key, new Kind(language === "en" ? "en-GB" : language, options));
+  return formats.get(key).format(value);
+}
+
+export const number = (value, digits = 0, signDisplay = "negative") =>
+  format(
+    Intl.NumberFormat,
+    { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay },
+    value,
+  );
+
+export const percent = (share) => (share === null ? t("n/a") : `${number(share * 100, 1)}%`);
+export const points = (share) => number(share * 100, 1, "exceptZero");
+export const range = (interval) => interval?.map((end) => number(end * 100, 1)).join("–") ?? "";
+export const dollars = (cost) => (cost === null ? t("not reported") : `$${number(cost, 4)}`);
+export const person = (name) => name || t("Anonymous");
+
+export const day = (time) => format(Intl.DateTimeFormat, { dateStyle: "short" }, new Date(time));
+export const moment = (time) =>
+  format(Intl.DateTimeFormat, { dateStyle: "short", timeStyle: "short" }, new Date(time));
+
+export const duration = (seconds) =>
+  seconds < 90
+    ? t("{count} s", { count: number(seconds, seconds < 10 ? 1 : 0) })
+    : t("{count} min", { count: number(seconds / 60) });
+
+export const judgeName = (name) => name.replace(/(^| )builtin(?= |$)/g, `$1${t("builtin (rule-based)")}`);
+
+export const verdictNames = () => ({
+  correct: t("Correct"),
+  wrong: t("Wrong"),
+  to_check: t("ToCheck"),
+  unanswered: t("Unanswered"),
+  pending: t("Not judged yet"),
+});
+
+export const kindNames = () => ({
+  omission: t("Omission"),
+  contradiction: t("Contradiction"),
+  refusal: t("Refusal"),
+  off_topic: t("Off topic"),
+  other: t("Kind not given"),
+});

@@ -1,0 +1,94 @@
+// The form in which one gold question is added, changed or deleted.
+
+import { fill, h } from "./dom.js";
+import { t } from "./i18n.js";
+import { call } from "./server.js";
+import { button, dialog, field, notice, tick, toast } from "./widgets.js";
+
+const BLANK = { id: "", question: "", answer: "", context: "", aliases: [], tags: [], critical: false, revision: "" };
+const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+
+const labels = () => ({
+  question: t("Question"),
+  answer: t("Gold answer"),
+  aliases: t("Other accepted answers"),
+  context: t("Context"),
+  tags: t("Tags"),
+});
+
+function controls(row) {
+  const text = labels();
+  const area = (name, rows, more) => h("textarea", { name, rows, ...more }, [row[name]].flat().join("\n"));
+  return [
+    !row.id && field(t("Id"), h("input", { name: "newId" }), t("Leave empty to have one made.")),
+    field(text.question, area("question", 2, { required: true })),
+    field(text.answer, area("answer", 3, { required: true, autofocus: Boolean(row.id) }), t("Only the key facts: an answer must carry all of them.")),
+    field(text.context, area("context", 3), t("The links and files named here are the sources that an answer should cite.")),
+    h(".columns",
+      field(text.aliases, area("aliases", 2), t("One a line.")),
+      field(text.tags, area("tags", 2), t("One a line."))),
+    tick(t("Critical: a release must not break it"), { name: "critical", checked: row.critical }),
+  ];
+}
+
+function typed(inputs) {
+  return {
+    question: inputs.question.value,
+    answer: inputs.answer.value,
+    context: inputs.context.value,
+    aliases: lines(inputs.aliases.value),
+    tags: lines(inputs.tags.value),
+    critical: inputs.critical.checked,
+  };
+}
+
+const differs = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
+
+function theirChanges(mine, theirs) {
+  if (!theirs) return notice("warn", t("It was deleted. Saving again brings it back."));
+  const names = Object.entries(labels()).filter(([name]) => differs(mine[name], theirs[name]));
+  return notice("warn", h(".stack",
+    names.map(([name, label]) => h("div", h("small", label), h("p.text", [theirs[name]].flat().join("\n")))),
+    h("strong", t("That is their text. Saving again keeps it, except in the fields that you changed."))));
+}
+
+/** Edit the question `item` as it stands now, or with no `item` add one. */
+export async function editGold(item, { beside } = {}) {
+  const row = item ? await call("gold_row", { item }) : BLANK;
+  if (!row) return toast(t("This question is no longer in the gold."), "bad");
+  const conflict = h("div");
+  let seen = row.revision;
+  async function guarded(work) {
+    try {
+      await work();
+    } catch (error) {
+      if (error.detail?.conflict && item) {
+        const theirs = await call("gold_row", { item });
+        fill(conflict, theirChanges(row, theirs));
+        seen = theirs?.revision ?? "";
+      }
+      throw error;
+    }
+  }
+  async function save(inputs) {
+    // Only what was changed here is sent, so that it cannot undo another person's other field.
+    const mine = Object.entries(typed(inputs)).filter(([name, value]) => !seen || differs(value, row[name]));
+    const fields = { id: item ?? inputs.newId.value, ...Object.fromEntries(mine) };
+    await call("save_gold_row", { fields, seen });
+    toast(t("Saved to the draft. New runs use it at once."));
+  }
+  async function remove() {
+    await call("delete_gold_row", { item, seen });
+    toast(t("Deleted from the draft. The Draft tab can bring it back."));
+  }
+  return dialog(
+    item ? t("Edit question {id}", { id: item }) : t("Add a question"),
+    [h(beside ? ".columns" : "div", h(".stack", controls(row)), beside), conflict],
+    {
+      wide: Boolean(beside),
+      confirm: t("Save"),
+      submit: (inputs) => guarded(() => save(inputs)),
+      extra: (attempt) => item && button(t("Delete question"), () => attempt(() => guarded(remove)), { kind: "danger.first" }),
+    },
+  );
+}

@@ -1,0 +1,26 @@
+// Translation. English text is its own key, and the server's messages use the same table.
+
+const chosen = document.cookie.match(/(?:^|; )arena_language=(en|ru)/)?.[1];
+export let language = chosen ?? (navigator.language.toLowerCase().startsWith("ru") ? "ru" : "en");
+let words = {};
+
+export async function loadLanguage() {
+  const table = new URL("locales/ru.json", import.meta.url);
+  words = language === "ru" ? await (await fetch(table)).json() : {};
+  document.documentElement.lang = language;
+}
+
+export async function switchLanguage() {
+  language = language === "ru" ? "en" : "ru";
+  // A cookie, because the login form is worded on the server.
+  document.cookie = `arena_language=${language}; max-age=31536000; path=/; samesite=lax`;
+  await loadLanguage();
+}
+
+export const t = (text, values = {}) =>
+  (Object.hasOwn(words, text) ? words[text] : text).replace(
+    /\{(\w+)\}/g,
+    (gap, name) => values[name] ?? gap,
+  );
+
+export const worded = (message) => t(message.template, message.values);

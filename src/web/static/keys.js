@@ -1,0 +1,63 @@
+// Keyboard control. Keys go by their place on the keyboard, so they work in a Russian layout too.
+
+import { h } from "./dom.js";
+import { t } from "./i18n.js";
+import { dialog, table, toast } from "./widgets.js";
+
+const CODES = { "/": "Slash", "[": "BracketLeft", "]": "BracketRight" };
+const codesOf = (key) => [CODES[key], `Key${key}`, `Digit${key}`, `Numpad${key}`];
+
+let bindings = [];
+let queue = Promise.resolve();
+
+/** Set the page's keys: a list of `[key, description, handler]`. */
+export const bind = (keys = []) => (bindings = keys);
+
+export function showKeys() {
+  dialog(t("Keys"), table([t("Key"), t("Action")], bindings.map(([key, text]) => [h("kbd", key), text])));
+}
+
+addEventListener("keydown", (event) => {
+  const typing = event.target.closest("input:not([type=checkbox]), textarea, dialog");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || !bindings.length) return;
+  if (event.key === "?") return showKeys();
+  const binding = bindings.find(([key]) => codesOf(key).includes(event.code));
+  // A held key may move the cursor, but must not set and clear a verdict over and over.
+  if (!binding || (event.repeat && !"JK".includes(binding[0]))) return;
+  event.preventDefault();
+  // In turn: a verdict pressed while the next page loads belongs to that page's first card.
+  const turn = (queue = queue.then(() => binding[2]()));
+  turn.catch((error) => {
+    if (queue === turn) queue = Promise.resolve();
+    toast(t("{cause} The last keys had no effect.", { cause: error.message }), "bad");
+  });
+});
+
+/** A list in which one element is current. `beyond(step)` may turn the page. */
+export function cursor(container, { onmove = () => {}, beyond = () => {} } = {}) {
+  let at = 0;
+  function moveTo(index, { scroll = true } = {}) {
+    container.querySelector(":scope > .current")?.classList.remove("current");
+    at = Math.max(Math.min(index, container.children.length - 1), 0);
+    const element = container.children[at];
+    element?.classList.add("current");
+    if (element && scroll) {
+      element.focus({ preventScroll: true });
+      const tall = element.offsetHeight > innerHeight - 100;
+      element.scrollIntoView({ block: tall ? "start" : "nearest" });
+    }
+    return element;
+  }
+  const step = (by) => (container.children[at + by] ? (moveTo(at + by), onmove(at)) : beyond(by));
+  for (const type of ["pointerdown", "focusin"]) {
+    container.addEventListener(type, (event) => {
+      const index = [...container.children].findIndex((child) => child.contains(event.target));
+      if (index >= 0 && index !== at) moveTo(index, { scroll: false }), onmove(at);
+    });
+  }
+  return {
+    moveTo,
+    at: () => at,
+    keys: [["J", t("Next"), () => step(1)], ["K", t("Previous"), () => step(-1)]],
+  };
+}

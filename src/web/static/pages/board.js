@@ -1,0 +1,115 @@
+// The leaderboard.
+
+import { h, live } from "../dom.js";
+import { day, duration, judgeName, moment, number, percent, range } from "../format.js";
+import { t } from "../i18n.js";
+import { address, remember } from "../routes.js";
+import { jobCard, rescore, runButton, runLink } from "../run-actions.js";
+import { call, session } from "../server.js";
+import { badge, button, empty, heading, notice, segments, select, table } from "../widgets.js";
+
+/** Best first, with each published row right under its original. */
+function besideOriginals(rows) {
+  const ids = new Set(rows.map((row) => row.id));
+  const copies = Map.groupBy(rows, (row) => (ids.has(row.published_from) ? row.published_from : null));
+  return copies.get(null).flatMap((row) => [row, ...(copies.get(row.id) ?? [])]);
+}
+
+function movement(move) {
+  if (!move || move.place === move.place_before) return null;
+  const up = move.place < move.place_before;
+  const title = t("Before the re-score: place {place}, score {score}", { place: move.place_before, score: percent(move.score_before) });
+  return h(`small.${up ? "correct" : "wrong"}`, { title }, ` ${up ? "▲" : "▼"}${Math.abs(move.place - move.place_before)}`);
+}
+
+function boardRow(run, move) {
+  const cells = [
+    [run.place, movement(move)],
+    [
+      runLink(run),
+      run.published_from && [" ", badge(t("human"), "accent")],
+      run.note && h("small.note", { title: run.note }, run.note),
+    ],
+    h("strong", percent(run.score)),
+    [percent(run.accuracy), h("small", range(run.interval))],
+    number(run.correct),
+    number(run.wrong),
+    [number(run.to_check), run.errors > 0 && h("small.wrong", t("failed: {count}", { count: run.errors }))],
+    run.links_total ? `${run.links_ok}/${run.links_total}` : "—",
+    h(run.answered < run.total ? "span.to_check" : "span", `${run.answered}/${run.total}`),
+    run.human_changes || "—",
+    h("small", run.gold_version),
+    h("small.judge", judgeName(run.judge)),
+    h("small", duration(run.seconds)),
+    h("small", { title: moment(run.submitted) }, day(run.submitted)),
+  ];
+  return h(`tr.${run.published_from ? "published" : ""}`, cells.map((cell) => h("td", cell)));
+}
+
+function boardTable({ rows, moves }) {
+  const headers = [
+    "#", t("Name"), t("Score"), t("Accuracy"), t("Correct"), t("Wrong"), t("ToCheck"), t("LinksOK"),
+    t("Answered"), t("#HumanChg"), t("Gold"), t("Judge"), t("Took"), t("Date"),
+  ];
+  const moveOf = new Map(moves.map((move) => [move.id, move]));
+  return h("section.panel.flush", table(headers, besideOriginals(rows).map((run) => boardRow(run, moveOf.get(run.id))), "board"));
+}
+
+function notices(data) {
+  const shown = data.boards.find((board) => board.id === data.id);
+  const moved = data.moves.filter((move) => move.place !== move.place_before);
+  const offer = data.to_rescore > 0 && button(t("Re-score"), rescore);
+  return [
+    shown && !shown.active_gold
+      ? notice("warn", h("span", t("These runs were graded against an earlier gold.")), offer)
+      : offer && notice("", h("span", t("Submissions not yet graded with today's gold and judge: {count}.", { count: data.to_rescore })), offer),
+    data.rows.some((run) => run.rescored_from) &&
+      h("details.muted", h("summary", t("Places moved by the re-score: {count}", { count: moved.length })),
+        h("ul", data.moves.map((move) =>
+          h("li", `${move.name}: ${move.place_before} → ${move.place}, ${percent(move.score_before)} → ${percent(move.score)}`)))),
+    data.rows[0]?.rule_based &&
+      h("p.muted", t("The builtin judge is rule-based: it compares words and numbers, and leaves what it is unsure of to people as ToCheck.")),
+  ];
+}
+
+const hiddenRuns = (runs) =>
+  runs.length > 0 &&
+  h("details", h("summary", t("Hidden runs: {count}", { count: runs.length })),
+    table([t("Name"), t("Score"), t("Date"), ""], runs.map((run) => [
+      runLink(run), percent(run.score), moment(run.created), runButton(t("Restore"), "relabel_run", { run: run.id, hidden: false }),
+    ])));
+
+export async function boardPage({ query }) {
+  const view = { board: query.board ?? "", human: Boolean(query.human) };
+  const change = (changes) => (remember("", Object.assign(view, changes)), refresh());
+
+  function tools(data) {
+    const choices = data.boards.map((board) => [
+      board.id,
+      `${board.active_gold ? t("Active gold") : board.gold_version} · ${judgeName(board.judge)} · ${t("runs: {count}", { count: board.runs })}`,
+    ]);
+    return [
+      choices.length > 1 && select(t("Board"), choices, data.id, (board) => change({ board })),
+      segments([[false, t("Judge only")], [true, t("With human verdicts")]], view.human, (human) => change({ human })),
+    ];
+  }
+
+  const { element, refresh } = live(
+    async () => ({ ...(await call("board", view)), human: view.human, questions: session.questions }),
+    (data) => [
+      heading(t("Leaderboard"), data.rows.length > 0 && tools(data)),
+      h("p.muted.lead", t("Questions in the gold: {count}. New runs are judged by {judge}.", { count: number(session.questions), judge: judgeName(session.judge) })),
+      data.unfinished.map(jobCard),
+      notices(data),
+      data.rows.length > 0
+        ? [
+            boardTable(data),
+            h("p.muted", t("Places go by score: Correct out of all gold questions. Accuracy leaves out unanswered questions and ToCheck; the range under it is its 95% interval.")),
+          ]
+        : !data.unfinished.length && empty(t("No run yet."), h("a.button.primary", { href: address("submit") }, t("Submit answers"))),
+      hiddenRuns(data.hidden),
+    ],
+  );
+  await refresh();
+  return { element, refresh };
+}

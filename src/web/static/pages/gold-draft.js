@@ -1,0 +1,62 @@
+// The draft: what it changes, and saving or dropping it.
+
+import { changeList, countsText } from "../changes.js";
+import { h, live } from "../dom.js";
+import { moment, person } from "../format.js";
+import { t } from "../i18n.js";
+import { changed, go } from "../routes.js";
+import { call } from "../server.js";
+import { button, dialog, empty, field, notice, toast } from "../widgets.js";
+
+/** Save the draft. With `seen`, only if it is still the one that was shown. */
+export function commit({ seen, counts } = {}) {
+  async function submit({ message }) {
+    const { version } = await call("commit_gold", { message: message.value, seen });
+    toast(t("Saved. The previous version is archived as {version}.", { version }));
+    go("gold/versions");
+  }
+  const content = [counts && h("p.muted", countsText(counts)), field(t("What changed, and why"), h("input", { name: "message", maxlength: 2000 }))];
+  return dialog(t("Save New Gold Set"), content, { confirm: t("Save"), submit });
+}
+
+const discard = ({ seen, counts }) =>
+  dialog(t("Discard the draft"), [h("p", t("Everyone's changes since the last saved version will be dropped.")), h("p.muted", countsText(counts))], {
+    confirm: t("Discard"),
+    kind: "danger",
+    submit: () => call("discard_gold_draft", { seen }),
+  });
+
+function replacement(event) {
+  const values = { author: person(event.author), time: moment(event.at) };
+  const texts = {
+    import: t("{author} uploaded a file in place of the gold, {time}.", values),
+    merge: t("{author} merged a file into the gold, {time}.", values),
+    restore: t("{author} restored an earlier version, {time}.", values),
+  };
+  return h("p.muted", texts[event.how]);
+}
+
+const rowTools = (row) => [
+  h("span.muted", row.authors.map(person).join(", ")),
+  button(t("Revert"), async () => (await call("revert_gold_row", { item: row.id, seen: row.revision }), changed())),
+];
+
+export async function draftTab() {
+  let first = 0;
+  const tab = live(
+    () => call("gold_draft", { first }),
+    (draft) =>
+      draft.open
+        ? [
+            notice("", h("span", t("New runs already use the draft. Saving it archives the previous version.")),
+              button(t("Discard the draft"), () => discard(draft)),
+              button(t("Save New Gold Set"), () => commit(draft), { kind: "primary" })),
+            draft.edited_on_disk && notice("warn", t("The gold file was edited on disk. Those changes are part of this draft.")),
+            draft.replaced.map(replacement),
+            changeList(draft, (at) => ((first = at), tab.refresh()), rowTools),
+          ]
+        : empty(t("There is no draft. The first edit opens one.")),
+  );
+  await tab.refresh();
+  return tab;
+}

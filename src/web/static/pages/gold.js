@@ -1,0 +1,25 @@
+// The gold workbench and its tabs.
+
+import { h } from "../dom.js";
+import { t } from "../i18n.js";
+import { address } from "../routes.js";
+import { session } from "../server.js";
+import { heading, tabs } from "../widgets.js";
+import { draftTab } from "./gold-draft.js";
+import { questionsTab } from "./gold-questions.js";
+import { uploadTab } from "./gold-upload.js";
+import { versionsTab } from "./gold-versions.js";
+
+export async function goldPage(route) {
+  const all = [
+    ["questions", t("Questions"), questionsTab],
+    ["draft", t("Draft"), draftTab],
+    ["versions", t("Versions"), versionsTab],
+    ["upload", t("Upload"), uploadTab],
+  ];
+  const offered = session.details ? all : all.filter(([name]) => name === "upload");
+  const [name, , open] = offered.find(([other]) => other === route.part) ?? offered[0];
+  const tab = await open(route);
+  const links = offered.map(([other, text]) => [address(`gold/${other}`), text]);
+  return { ...tab, element: h(".stack", heading(t("Gold"), tabs(links, address(`gold/${name}`))), tab.element) };
+}

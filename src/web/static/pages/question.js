@@ -1,0 +1,44 @@
+// One question, with every run's answer to it, newest first.
+
+import { goldLabels, goldSide } from "../card.js";
+import { deck } from "../deck.js";
+import { h, live } from "../dom.js";
+import { verdictNames } from "../format.js";
+import { editGold } from "../gold-editor.js";
+import { t } from "../i18n.js";
+import { go, runAddress } from "../routes.js";
+import { call } from "../server.js";
+import { button, empty, heading, notice, offsetPager, panel } from "../widgets.js";
+
+function timeline(steps, item) {
+  const step = ({ run, name, verdict }) => {
+    const text = `${name}: ${verdictNames()[verdict]}`;
+    return h(`a.${verdict}`, { href: runAddress(run, { item }), title: text, "aria-label": text }, { correct: "✓", wrong: "✕" }[verdict] ?? "?");
+  };
+  return panel(t("Over time, oldest first"), h(".timeline", steps.map(step)));
+}
+
+export async function questionPage({ query }) {
+  const [item, first] = [query.item ?? "", Number(query.first ?? 0)];
+  const cards = deck();
+  let history;
+  const top = live(
+    async () => (history = await call("question_history", { item, first })),
+    ({ gold, timeline: steps }) => [
+      heading(gold?.question ?? item, gold && button(t("Edit gold"), () => editGold(item))),
+      gold
+        ? [h(".row", h("span.id", item), goldLabels(gold)), panel(null, goldSide(gold))]
+        : notice("warn", t("This question is no longer in the gold.")),
+      steps.length ? timeline(steps, item) : empty(t("No run has answered this question.")),
+    ],
+  );
+  await top.refresh();
+  cards.show(history.cards);
+  const pages = { rows: history.cards, first, matches: history.timeline.length, page_size: history.page_size };
+  return {
+    element: h(".stack", top.element, cards.element, offsetPager(pages, (at) => go("question", { item, first: at }))),
+    refresh: () => cards.update(async () => (await top.refresh(), history.cards)),
+    keys: cards.keys,
+    leave: cards.leave,
+  };
+}

@@ -1,0 +1,82 @@
+// The top of a run's page: its figures, and where it loses.
+
+import { stackedBars } from "../charts.js";
+import { h } from "../dom.js";
+import { dollars, duration, judgeName, kindNames, moment, number, percent, person, range, verdictNames } from "../format.js";
+import { t } from "../i18n.js";
+import { changed, go, runAddress } from "../routes.js";
+import { editRun, jobCard, runButton } from "../run-actions.js";
+import * as outbox from "../outbox.js";
+import { call } from "../server.js";
+import { badge, button, figure, heading, notice, panel, toast } from "../widgets.js";
+
+const MOST_TAGS = 8;
+
+async function publish(run) {
+  await outbox.drained();
+  const published = await call("publish_run", { run: run.id });
+  toast(t("{name} is on the leaderboard.", { name: published.name }));
+  go("", { board: published.board });
+  changed();
+}
+
+function facts(run) {
+  const parts = [
+    `${moment(run.submitted)}, ${person(run.author)}`,
+    t("gold {version}", { version: run.gold_version }),
+    judgeName(run.judge),
+    duration(run.seconds),
+    run.calls > 0 && [
+      t("calls: {count}", { count: number(run.calls) }),
+      t("tokens: {count}", { count: number(run.prompt_tokens + run.completion_tokens) }),
+      t("cost: {cost}", { cost: dollars(run.cost_usd) }),
+      t("median latency {time}", { time: duration(run.median_latency_seconds) }),
+      Object.keys(run.served_by).length > 0 && t("served by {models}", { models: Object.keys(run.served_by).join(", ") }),
+    ],
+    run.cached > 0 && t("cached: {count}", { count: number(run.cached) }),
+  ];
+  return h("p.muted.lead", parts.flat().filter(Boolean).join(" · "));
+}
+
+function figures({ run, with_human: now, reviewed }) {
+  const judged = (key, format) => now[key] !== run[key] && t("judge: {value}", { value: format(run[key]) });
+  const count = (key) => figure(verdictNames()[key], number(now[key]), judged(key, number), key);
+  return h(".figures.panel",
+    figure(t("Score"), percent(now.score), judged("score", percent)),
+    figure(t("Accuracy"), percent(now.accuracy), range(now.interval)),
+    ["correct", "wrong", "to_check"].map(count),
+    figure(t("LinksOK"), run.links_total ? `${run.links_ok}/${run.links_total}` : "—"),
+    figure(t("Answered"), `${run.answered}/${run.total}`),
+    figure(t("#HumanChg"), number(now.human_changes), t("reviewed: {count}", { count: number(reviewed) })));
+}
+
+function losses({ kinds, tags }, filterBy) {
+  const sum = (key) => kinds.reduce((total, row) => total + (row.counts[key] ?? 0), 0);
+  const links = [["miss", t("Gold source not cited")], ["hit", t("Gold source cited")], ["no_source", t("Gold names no source")]];
+  const byKind = kinds.map((row) => ({ ...row, label: kindNames()[row.name], pick: () => filterBy({ kind: row.name }) }));
+  const byTag = tags.slice(0, MOST_TAGS).map((row) => ({ ...row, label: row.name, pick: () => filterBy({ tag: row.name }) }));
+  return h(".columns",
+    kinds.length > 0 && panel(t("Why answers are wrong"), stackedBars(byKind, links),
+      sum("miss") + sum("hit") > 0 &&
+        h("p.muted", t("Wrong without the gold source, which points to retrieval: {miss}. Wrong with it, which points to generation: {hit}.", { miss: sum("miss"), hit: sum("hit") }))),
+    tags.length > 0 && panel(t("Tags that lose most"), stackedBars(byTag, Object.entries(verdictNames()))));
+}
+
+export function runSummary(summary, filterBy) {
+  const { run } = summary;
+  const done = run.status === "done";
+  return [
+    heading([run.name, " ", run.hidden && badge(t("hidden"))],
+      button(t("Edit run"), () => editRun(run)),
+      done && button(t("Submit Human Overrides"), () => publish(run), { kind: "primary" })),
+    facts(run),
+    run.note && h("p.text", run.note),
+    !done && jobCard(run),
+    done && run.errors > 0 && !run.published_from &&
+      notice("warn", h("span", t("Answers left as ToCheck because their calls failed: {count}.", { count: run.errors })), runButton(t("Retry failed answers"), "retry_run", { run: run.id })),
+    run.published_from &&
+      notice("", h("span", t("This row keeps the human verdicts as they were when it was published.")), h("a", { href: runAddress(run.published_from) }, t("Open the original run"))),
+    figures(summary),
+    losses(summary.losses, filterBy),
+  ];
+}

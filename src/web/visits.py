@@ -1,0 +1,102 @@
+"""One request of a logged-in user: what it may do, and what it works on."""
+
+import secrets
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from cachetools import TTLCache
+from starlette.requests import Request
+
+from ..arena import Arena
+from ..errors import ArenaError, NotFound
+from ..formats import MAX_UPLOAD_BYTES, Upload, too_large
+from ..jobs import Jobs
+from .logins import Role, User
+
+_UPLOAD_SECONDS = 3600
+
+
+class Access(Enum):
+    """What an action or a route gives away or changes."""
+
+    SUBMIT = auto()
+    """Public questions, figures, and submitting: for every password."""
+    EDIT = auto()
+    """Changes that show no single question: for editors."""
+    DETAILS = auto()
+    """Anything about a single question: for editors, unless SHOW_DETAILS is off."""
+
+
+class Forbidden(ArenaError):
+    """The user's role or the settings rule this out."""
+
+
+class Uploads:
+    """Files that wait in memory between their check and their use. None is ever served."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._waiting: TTLCache[str, Upload] = TTLCache(
+            MAX_UPLOAD_BYTES + 1, _UPLOAD_SECONDS, getsizeof=lambda file: len(file.content) + 1
+        )
+
+    def hold(self, upload: Upload) -> str:
+        token = secrets.token_urlsafe()
+        with self._lock:
+            self._waiting[token] = upload
+        return token
+
+    def get(self, token: str, columns: Mapping[str, str]) -> Upload:
+        with self._lock:
+            upload = self._waiting.get(token)
+        if upload is None:
+            raise NotFound("The uploaded file has expired. Choose it again.")
+        return replace(upload, columns=columns)
+
+    def drop(self, token: str) -> None:
+        with self._lock:
+            self._waiting.pop(token, None)
+
+
+@dataclass(frozen=True)
+class Site:
+    arena: Arena
+    jobs: Jobs
+    uploads: Uploads
+
+    def visit(self, request: Request, access: Access) -> "Visit":
+        visit = Visit(self.arena, self.jobs, self.uploads, request.state.user)
+        if visit.may(access):
+            return visit
+        if visit.user.role is Role.EDITOR:
+            raise Forbidden("Pages of single questions are turned off (SHOW_DETAILS).")
+        raise Forbidden("This password may only submit answers and see the leaderboard.")
+
+
+@dataclass(frozen=True)
+class Visit:
+    arena: Arena
+    jobs: Jobs
+    uploads: Uploads
+    user: User
+
+    def may(self, access: Access) -> bool:
+        if access is Access.SUBMIT:
+            return True
+        shown = access is Access.EDIT or self.arena.settings.show_details
+        return self.user.role is Role.EDITOR and shown
+
+
+async def receive_upload(request: Request, name: str) -> Upload:
+    """The request's body as a file, refused as soon as it is known to be too large."""
+    if int(request.headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:
+        raise too_large()
+    chunks, size = [], 0
+    async for chunk in request.stream():
+        size += len(chunk)
+        if size > MAX_UPLOAD_BYTES:
+            raise too_large()
+        chunks.append(chunk)
+    return Upload(name, b"".join(chunks))
