@@ -1,0 +1,29 @@
+"""What a person does on a page, in a word."""
+
+from playwright.sync_api import expect
+
+
+def click(scope, name, role="button"):
+    scope.get_by_role(role, name=name, exact=True).last.click()
+
+
+def press(page, keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def card(page, id_):
+    return page.locator(f'.card[data-id="{id_}"]')
+
+
+def shown_ids(page, ids):
+    expect(page.locator(".card > header .id")).to_have_text(ids)
+
+
+def saved(page):
+    page.wait_for_function("() => Object.values(localStorage).includes('[]')")
+
+
+def confirm(page, name):
+    click(page.locator("dialog"), name)
+    expect(page.locator("dialog")).to_have_count(0)

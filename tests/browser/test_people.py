@@ -1,0 +1,165 @@
+"""No human effort is lost or misplaced: quick keys, filters, a lost network, two people at once."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import card, click, confirm, press, saved, shown_ids
+from tests.team import PASSWORD, gold_rows, read_rows
+
+
+@pytest.fixture
+def run(team):
+    team.import_gold(gold_rows(50))
+    return f"#/run/{team.judge('a', range(0, 50, 2), count=50)['id']}"
+
+
+def human(team):
+    return {id_: item["human"] for id_, item in team.items("a").items() if item["human"]}
+
+
+def test_a_verdict_lands_on_the_clicked_row_after_filtering_and_searching(team, run, visit):
+    page = visit(at=run)
+    page.get_by_label("Any verdict").select_option("wrong")
+    page.get_by_label("Search").fill("СКЛАДА №3")
+    shown_ids(page, ["q3", "q31", "q33", "q35", "q37", "q39"])
+    click(page.locator(".card").nth(2), "Correct")
+    saved(page)
+    assert human(team) == {"q33": "correct"}
+    expect(page.locator(".figure", has_text="Score")).to_contain_text("52.0%")
+    click(card(page, "q33"), "Correct")
+    expect(page.locator(".figure", has_text="Score")).to_have_text("Score50.0%")
+    expect(card(page, "q33")).to_have_attribute("data-verdict", "wrong")
+    click(page, "odd")
+    expect(page.locator(".pager").first).to_contain_text("of 25")
+    page.get_by_label("All answers").select_option("judges_disagree")
+    expect(page.get_by_text("No answer matches.")).to_be_visible()
+
+
+def test_quick_keys_are_all_saved_across_a_page_that_shrinks_as_it_is_reviewed(team, run, visit):
+    page = visit(at=f"{run}?verdict=wrong")
+    press(page, "1j" * 23)
+    expect(page.locator(".card.current")).to_have_attribute("data-id", "q47")
+    saved(page)
+    assert human(team) == {f"q{n}": "correct" for n in range(1, 47, 2)}
+
+
+def test_keys_note_and_undo_work_and_a_link_leads_to_one_answer(team, run, visit):
+    page = visit(at=f"{run}?item=q41")
+    expect(page.locator(".card.current")).to_have_attribute("data-id", "q41")
+    press(page, "k")
+    expect(page.locator(".card.current")).to_have_attribute("data-id", "q40")
+    # The J key of a Russian layout.
+    page.dispatch_event("body", "keydown", {"key": "о", "code": "KeyJ", "bubbles": True})
+    press(page, "1n")
+    page.locator("dialog input").fill("синоним")
+    press(page, ["Enter", "3"])
+    expect(card(page, "q41")).to_have_attribute("data-verdict", "to_check")
+    press(page, "u")
+    expect(card(page, "q41")).to_have_attribute("data-verdict", "correct")
+    saved(page)
+    page.wait_for_url(re.compile("item=q41"))
+    page.reload()
+    expect(page.locator(".card.current .said.human")).to_contain_text(["синоним"])
+    assert human(team) == {"q41": "correct"}
+
+
+def test_verdicts_given_offline_are_named_kept_and_sent_later(team, run, visit):
+    page = visit(at=run)
+    page.context.set_offline(True)
+    press(page, "3j" * 10)
+    expect(page.get_by_role("alert")).to_contain_text("Not saved yet: q0, q1, q2")
+    expect(page.locator(".unsaved")).to_have_count(10)
+    assert human(team) == {}
+    page.context.set_offline(False)
+    expect(page.locator(".unsaved")).to_have_count(0)
+    assert human(team) == {f"q{n}": "to_check" for n in range(10)}
+
+
+def test_verdicts_outlive_an_ended_login_and_a_reload(team, run, visit):
+    page = visit(at=run)
+    page.context.clear_cookies()
+    press(page, "2j1")
+    expect(page.get_by_role("alert")).to_contain_text("Your login has ended. Not saved yet: q0, q1")
+    page.on("dialog", lambda question: question.accept())
+    page.reload()
+    page.fill("[name=password]", PASSWORD)
+    page.keyboard.press("Enter")
+    expect(card(page, "q1")).to_have_attribute("data-verdict", "correct")
+    saved(page)
+    assert human(team) == {"q0": "wrong", "q1": "correct"}
+
+
+def test_two_people_see_each_other_and_overwrite_nothing_in_silence(team, run, visit):
+    anna, boris = visit("Анна", run), visit("Борис", run)
+    click(card(anna, "q1"), "Correct")
+    saved(anna)
+    click(card(boris, "q1"), "Wrong")
+    for page in (anna, boris):
+        expect(card(page, "q1").locator(".said.human")).to_contain_text(["Анна", "Борис"])
+        expect(card(page, "q1")).to_contain_text("People disagree")
+        press(page, "e")
+        expect(page.locator("dialog")).to_contain_text("Edit question q1")
+    anna.get_by_label("Gold answer").fill("ответ Анны")
+    confirm(anna, "Save")
+    boris.get_by_label("Other accepted answers").fill("вариант Бориса")
+    click(boris.locator("dialog"), "Save")
+    expect(boris.locator("dialog")).to_contain_text("Анна has changed question q1")
+    expect(boris.locator("dialog")).to_contain_text("ответ Анны")
+    confirm(boris, "Save")
+    row = read_rows(team.gold_path)[1]
+    assert (row["answer"], row["aliases"]) == ("ответ Анны", ["вариант Бориса"])
+    anna.evaluate("location.hash = '#/gold/draft'")
+    expect(anna.locator(".change")).to_contain_text("Анна, Борис")
+
+
+def test_the_gold_is_searched_added_to_reverted_merged_and_restored(ready, visit):
+    page = visit(at="#/gold")
+    page.get_by_label("Search").fill("№7")
+    expect(page.locator(".gold-row")).to_have_count(1)
+    press(page, ["Enter", "e"])
+    confirm(page, "Delete question")
+    click(page, "Add a question")
+    page.locator("[name=question]").fill("Где офис?")
+    page.get_by_label("Gold answer").fill("В Казани")
+    page.get_by_label("Critical").check()
+    confirm(page, "Save")
+    click(page, "Draft", "link")
+    click(page.locator(".change", has_text="removed"), "Revert")
+    expect(page.locator(".page")).to_contain_text("Added: 1, changed: 0, removed: 0")
+    assert read_rows(ready.gold_path)[-1]["critical"] is True
+    ready.json("gold", "commit")
+
+    click(page, "Upload", "link")
+    changed = {"id": "q1", "question": gold_rows()[1]["question"], "answer": "secret-1-key"}
+    page.set_input_files("input[type=file]", ready.file("more.jsonl", [changed]))
+    expect(page.locator("ins")).to_have_text("key")
+    assert read_rows(ready.gold_path)[1] == gold_rows()[1]
+    click(page, "Apply to the draft")
+    click(page, "Discard the draft")
+    confirm(page, "Discard")
+    expect(page.get_by_text("There is no draft.")).to_be_visible()
+
+    click(page, "Versions", "link")
+    click(page, "Restore")
+    confirm(page, "Restore")
+    assert read_rows(ready.gold_path) == gold_rows()
+
+
+def test_a_question_shows_every_run_and_a_run_is_renamed_hidden_and_restored(ready, visit):
+    ready.judge("old", [])
+    ready.judge("new", [3])
+    page = visit(at="#/question?item=q3")
+    expect(page.locator(".timeline a")).to_have_text(["✕", "✓"])
+    expect(page.locator(".card h3")).to_have_text(["new", "old"])
+    click(page, "old", "link")
+    click(page, "Edit run")
+    page.get_by_label("Name").fill("первый")
+    page.get_by_label("Hide it").check()
+    confirm(page, "Save")
+    click(page, "Leaderboard", "link")
+    expect(page.locator("table.board .name")).to_have_text(["new"])
+    page.get_by_text("Hidden runs: 1").click()
+    click(page, "Restore")
+    expect(page.locator("table.board .name")).to_have_text(["new", "первый"])
