@@ -12,7 +12,7 @@ from . import names, values
 from .columns import Columns, taken
 from .matching import Matcher, one_for_each_id
 from .problems import AmbiguousColumns, Problems, listed, short
-from .reading import read_table
+from .reading import read_table, without_collection
 from .sources import sources
 from .table import Table
 from .upload import Parsed, Upload
@@ -20,6 +20,7 @@ from .upload import Parsed, Upload
 _text = partial(values.text, keys=names.REPLY + names.EITHER, role="assistant")
 
 
+@without_collection()
 def read_answers(upload: Upload, gold: Sequence[GoldRow]) -> Parsed[Answer]:
     """Every answer in the file, those whose id the gold lacks included."""
     table = read_table(upload)

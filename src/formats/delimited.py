@@ -8,11 +8,12 @@ from typing import Any
 
 from ..errors import Message
 from .grid import Cells, Header, filled, find_header, grid_table
-from .limits import MAX_UPLOAD_BYTES, MEGABYTE, check_values
+from .limits import MAX_UPLOAD_BYTES, check_values
 from .problems import Problems
 from .table import Table
 
 _DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 100_000
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 # Excel runs such text as a formula unless an apostrophe comes first. Text that already has
 # apostrophes there gets one more, so that reading can take exactly one away.
@@ -22,7 +23,7 @@ _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 def delimited_table(text: str, chosen: Collection[str]) -> Table:
     csv.field_size_limit(MAX_UPLOAD_BYTES)
-    header, delimiter = _header_and_delimiter(text[:MEGABYTE], chosen)
+    header, delimiter = _header_and_delimiter(text[:_HEADER_WITHIN], chosen)
     check_values(text, separators=delimiter + "\n\r", quoted='"[^"]*+"')
     options: dict[str, Any] = {"delimiter": delimiter}
     if all(cell.startswith(" ") for cell in header.cells[1:]):
@@ -65,7 +66,7 @@ def _rows(text: str, problems: Problems, after: int = 0, **options: Any) -> Iter
             return
         except csv.Error:
             if line > after:
-                problems.add(line, _bad_quotes(line))
+                problems.add_lost_row(line, _bad_quotes(line))
         else:
             yield line, [_unguarded(cell) for cell in cells]
 

@@ -1,7 +1,6 @@
 """A gold set from a user's file."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 from ..errors import ArenaError, Message
@@ -11,16 +10,15 @@ from .cells import as_list, from_cell
 from .columns import GOLD_FIELDS, Columns, taken
 from .ids import derived_id, read_ids
 from .problems import Problems, listed, short
-from .reading import read_table
+from .reading import read_table, without_collection
 from .table import Table
 from .upload import Parsed, Upload
 
 _OPTIONAL = {"aliases": names.ALIASES, "tags": names.TAGS, "critical": names.CRITICAL}
 _LISTS_OF_ANSWERS = ("groundtruths", "answers", "goldanswers", "goldenanswers")
-_aliases = partial(values.texts, separators=r"[\n|;]")
-_tags = partial(values.texts, separators=r"[\n|;,]")
 
 
+@without_collection()
 def read_gold(upload: Upload) -> Parsed[GoldRow]:
     table = read_table(upload)
     columns = Columns(table, upload.columns)
@@ -73,7 +71,7 @@ def _fields(table: Table, columns: Columns) -> tuple[dict[str, str], list[str]]:
         for field, wanted in {"context": context, **_OPTIONAL}.items()
     }
     id_ = columns.first("id", names.ID + names.ROW_NUMBER)
-    of_the_run = replies + columns.named(names.PASSAGES) if replies and not own else []
+    of_the_run = replies + columns.named(names.PASSAGES) if replies and answer != "answer" else []
     return taken(id=id_, question=question, answer=answer, **optional), of_the_run
 
 
@@ -89,6 +87,14 @@ def _accepted(value: Any) -> tuple[str, ...]:
 def _spelled(value: Any) -> tuple[str, ...]:
     spelled = as_list(value) if isinstance(value, str) else None
     return _accepted(value if spelled is None else spelled)
+
+
+def _aliases(value: Any) -> tuple[str, ...]:
+    return values.texts(value, r"[\n|;]")
+
+
+def _tags(value: Any) -> tuple[str, ...]:
+    return values.texts(value, r"[\n|;,]")
 
 
 def _context(value: Any) -> str:

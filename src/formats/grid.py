@@ -14,7 +14,7 @@ from .table import Table
 Cells = tuple[int, list[str]]
 """A row's cells, with its line."""
 
-_SEARCHED_ROWS = 30
+SEARCHED_ROWS = 30
 _SEARCHED_CELLS = 1000
 
 
@@ -42,7 +42,7 @@ def find_header(rows: Iterable[Cells], chosen: Collection[str]) -> Header:
     """The first row that names two fields, or else the nearest thing to it."""
     best = Header(0, [], -1)
     wanted = names.HEADINGS + tuple(names.folded(name) for name in chosen if name)
-    for line, cells in islice(filled(rows), _SEARCHED_ROWS):
+    for line, cells in islice(filled(rows), SEARCHED_ROWS):
         header = Header(line, cells, len(names.among(cells[:_SEARCHED_CELLS], wanted)))
         if header.is_sure:
             return header

@@ -13,7 +13,7 @@ from ..errors import ArenaError, Message
 from ..records import Json
 from . import names
 from .json_values import DECODER, is_plain, storable
-from .limits import MAX_QUESTIONS, MAX_VALUES, check_values, too_deep, too_many_rows
+from .limits import MAX_QUESTIONS, MAX_VALUES, check_values, too_deep
 from .problems import Problems, listed
 from .table import Table
 
@@ -71,8 +71,6 @@ def _line_values(text: str, problems: Problems) -> Iterator[tuple[int, Any]]:
         number += text.count("\n", counted, line.start())
         counted = line.end()
         yield from _values(line[0], number, problems)
-        if problems.count > MAX_QUESTIONS:
-            raise too_many_rows()
 
 
 def _values(text: str, line: int, problems: Problems) -> Iterator[tuple[int, Any]]:
@@ -106,17 +104,16 @@ def _report_broken(line: int, position: int, problems: Problems) -> None:
         line=line,
         position=position,
     )
-    problems.add(line, message)
+    problems.add_lost_row(line, message)
 
 
 def _objects(values: Iterable[tuple[int, Any]], problems: Problems) -> Iterator[tuple[int, Json]]:
     for line, value in values:
         if isinstance(value, dict):
             yield line, value
-        elif problems.count >= MAX_QUESTIONS:
-            raise too_many_rows()
         else:
-            problems.add(line, Message("Line {line}: a row must be a JSON object.", line=line))
+            message = Message("Line {line}: a row must be a JSON object.", line=line)
+            problems.add_lost_row(line, message)
 
 
 def _table(rows: Iterable[tuple[int, Json]], problems: Problems) -> Table:
@@ -135,8 +132,8 @@ def _rows_inside(document: Json) -> Iterable[Any] | None:
     content = names.among(document, names.CONTENT + names.ERROR)
     if any(isinstance(document[name], str | int | float) for name in content):
         return None
-    if content:
-        return _by_column(document)
+    if len(content) > 1 and (rows := _by_column(document)) is not None:
+        return rows
     lists = [name for name, value in document.items() if _is_list_of_rows(value)]
     if len(lists) > 1:
         raise ArenaError(
@@ -145,7 +142,7 @@ def _rows_inside(document: Json) -> Iterable[Any] | None:
     if lists:
         return list(document[lists[0]])
     if names.among(document, names.HEADINGS):
-        return None
+        return _by_column(document)
     if all(isinstance(value, dict) for value in values):
         return ({"id": key, **row} for key, row in document.items())
     if any(isinstance(value, dict | list) for value in values):

@@ -31,9 +31,9 @@ def too_many_rows() -> ArenaError:
     )
 
 
-def too_many_values() -> ArenaError:
+def too_many_values(limit: int) -> ArenaError:
     return ArenaError(
-        "The file has more cells or values than the limit of {limit}.", limit=f"{MAX_VALUES:,}"
+        "The file has more cells or values than the limit of {limit}.", limit=f"{limit:,}"
     )
 
 
@@ -52,4 +52,4 @@ def check_values(text: str, *, separators: str, quoted: str) -> None:
     marks = re.escape(separators)
     value = rf'(?:[^"{marks}]++|{quoted}|")*+[{marks}]'
     if re.match(f"(?:{value}){{{MAX_VALUES}}}+", text):
-        raise too_many_values()
+        raise too_many_values(MAX_VALUES)

@@ -21,7 +21,7 @@ class Matcher:
         self._table = table
         self._gold = {row.id: row.question for row in gold}
         self._by_question: dict[str, list[str]] = {}
-        self._question_column = columns.question()
+        self._question_column = columns.first("question", names.QUESTION + names.PROMPT)
         self._id_column = self._choose_id(columns)
         if self._id_column is None and self._question_column is None:
             raise ArenaError(
@@ -48,7 +48,8 @@ class Matcher:
     def ids(self, problems: Problems) -> list[str]:
         """An id for each row, whether the gold has it or not; empty after a problem."""
         given = self._given_ids(self._id_column, problems)
-        questions = self._table.read(self._question_column, values.question, problems)
+        # A question of an odd shape does no harm where there is an id.
+        questions = self._table.read(self._question_column, values.question, Problems())
         return [
             self._checked(line, id_, asked, problems) if id_ else self._found(line, asked, problems)
             for line, id_, asked in zip(self._table.lines, given, questions, strict=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ..errors import ArenaError, Message
+from .limits import MAX_QUESTIONS, too_many_rows
 
 _SHOWN = 20
 _QUOTED_CHARACTERS = 60
@@ -34,6 +35,12 @@ class Problems:
         self.count += 1
         insort(self._first, (line, message), key=lambda problem: problem[0])
         del self._first[_SHOWN:]
+
+    def add_lost_row(self, line: int, message: Message) -> None:
+        """A row that could not be read at all. It still counts toward the limit of rows."""
+        self.add(line, message)
+        if self.count > MAX_QUESTIONS:
+            raise too_many_rows()
 
     def raise_if_any(self) -> None:
         if not self.count:

@@ -1,5 +1,10 @@
 """From an upload to a table, whatever its format and whatever it is called."""
 
+import gc
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from ..errors import ArenaError
 from .delimited import delimited_table
 from .json_rows import clean_json_lines, json_table, looks_like_json
@@ -9,16 +14,21 @@ from .upload import Upload
 
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-_ENCODINGS = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1251",
-    "cp1252",
-)
+# Not cp1252: with it as a rival, the Russian answers in a mostly English file come out garbled.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1251")
+_FENCED = re.compile(r"\s*+```\w*+(\r?\n.*\n)```\s*+", re.DOTALL)
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Rows hold no cycles, and the collector's passes over them take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def read_table(upload: Upload) -> Table:
@@ -41,6 +51,8 @@ def _any_table(upload: Upload) -> Table:
             "This is an old Office file, or one with a password. Save it as XLSX or CSV."
         )
     text = _text(upload.content)
+    if copied_from_a_chat := _FENCED.fullmatch(text):
+        text = copied_from_a_chat[1]
     if looks_like_json(text):
         return json_table(text)
     return delimited_table(text, upload.columns.values())

@@ -61,7 +61,8 @@ def items(value: Any, separators: str = "") -> list[Any]:
 
 
 def texts(value: Any, separators: str = "") -> tuple[str, ...]:
-    return tuple([text(item) for item in items(value, separators) if item is not None])
+    found = value if type(value) is list else items(value, separators)
+    return tuple([item if type(item) is str else text(item) for item in found if item is not None])
 
 
 def yes_or_no(word: str) -> bool | None:

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
@@ -16,12 +16,14 @@ from openpyxl.utils import get_column_letter
 
 from ..errors import ArenaError
 from . import limits
-from .grid import Cells, Header, find_header, grid_table
+from .grid import SEARCHED_ROWS, Cells, Header, find_header, grid_table
 from .problems import AmbiguousColumns, Problems, listed, short
 from .sheet_cells import shown, stored_pieces
+from .sheet_layout import Layout
 from .table import Table
 
 _SHEET_ROWS = 1 << 20
+_HELD_ELEMENTS = 300_000
 _PART = re.compile(r"(.+) \[part \d+\]")
 _WIDTHS = (10, 60)
 
@@ -33,7 +35,8 @@ def workbook_table(content: bytes, choices: Mapping[str, str]) -> Table:
         _check_size(content)
         book = _Book(content)
         title, header = _sheet_to_read(book, choices)
-        return _joined(grid_table(book.rows(title), header, Problems(), ragged=True))
+        rows = book.layout(title).applied(book.rows(title), header)
+        return _joined(grid_table(rows, header, Problems(), ragged=True))
     except ArenaError:
         raise
     except Exception as error:  # openpyxl lets through whatever zip, zlib and XML code raises.
@@ -51,10 +54,24 @@ def _check_size(content: bytes) -> None:
         elements = 0
         for member in archive.infolist():
             with archive.open(member) as file:
-                while chunk := file.read(limits.MEGABYTE):
-                    elements += chunk.count(b"<") - chunk.count(b"</")
-                    if elements > limits.MAX_VALUES:
-                        raise limits.too_many_values()
+                elements += _count_elements(file)
+            if elements > limits.MAX_VALUES:
+                raise limits.too_many_values(limits.MAX_VALUES)
+
+
+def _count_elements(file: IO[bytes]) -> int:
+    """Refuses on the way what openpyxl would take seconds, or gigabytes, to find too large."""
+    elements = held = rows = 0
+    while chunk := file.read(limits.MEGABYTE):
+        opened = chunk.count(b"<") - chunk.count(b"</")
+        elements += opened
+        # openpyxl keeps all that it has parsed until a row or a shared string ends.
+        held = 0 if b"row>" in chunk or b"si>" in chunk else held + opened
+        if held > _HELD_ELEMENTS:
+            raise limits.too_many_values(_HELD_ELEMENTS)
+        if (rows := rows + chunk.count(b"</c></row>")) > limits.MAX_QUESTIONS + SEARCHED_ROWS:
+            raise limits.too_many_rows()
+    return elements
 
 
 class _Book:
@@ -73,11 +90,15 @@ class _Book:
     def _computed(self) -> Any:
         return self._open(data_only=True)
 
+    def layout(self, title: str) -> Layout:
+        with zipfile.ZipFile(io.BytesIO(self._content)) as archive:
+            return Layout.read(archive, self._typed[title]._worksheet_path)
+
     def rows(self, title: str) -> Iterator[Cells]:
         results, count = None, 0
         for line, cells in _numbered(self._typed[title]):
             if (count := count + len(cells)) > limits.MAX_VALUES:
-                raise limits.too_many_values()
+                raise limits.too_many_values(limits.MAX_VALUES)
             if any(cell.data_type == "f" for cell in cells):
                 results = results or _numbered(self._computed[title])
                 saved = next(row for number, row in results if number == line)
