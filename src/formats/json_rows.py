@@ -100,7 +100,8 @@ def _after_gap(text: str, position: int) -> int:
 
 def _report_broken(line: int, position: int, problems: Problems) -> None:
     message = Message(
-        "Line {line}: the JSON is broken or cut short at character {position}.",
+        "Line {line}: the JSON is broken or cut short at character {position}. "
+        "Look for a missing quote or bracket, a stray comma or a comment.",
         line=line,
         position=position,
     )

@@ -28,7 +28,8 @@ class Layout:
         below_cells = archive.read(sheet_path).rpartition(b"sheetData>")[2].decode(errors="replace")
         merged = {coordinate_to_tuple(top): int(end) for top, end in _MERGE.findall(below_cells)}
         linked = _HYPERLINK.findall(below_cells)
-        relations = get_dependents(archive, get_rels_path(sheet_path)) if linked else ()
+        relations_path = get_rels_path(sheet_path)  # type: ignore[no-untyped-call]
+        relations = get_dependents(archive, relations_path) if linked else ()
         targets = {relation.Id: relation.Target for relation in relations}
         return cls(
             merged, {coordinate_to_tuple(cell): targets.get(key, "") for cell, key in linked}
