@@ -5,18 +5,20 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from ..errors import JudgeStopped
 from .faults import Fault, Kind
 from .patience import now
 
 _CALLS_PER_COPY = 20
 _HOPELESS = 50
 """Failed calls to one model, with no success among them, that end a run."""
-_WEIGHTS = {Kind.TIMEOUT: 10, Kind.UNFIT: 0}
-"""A hung call is slow to show itself, so fewer must do. An unfit text is not the model's fault."""
+_WEIGHTS = {Kind.TIMEOUT: 10, Kind.FORBIDDEN: 10, Kind.UNFIT: 0}
+"""Fewer must do when each is slow to show or likely the key. An unfit text is nobody's fault."""
 
 
 class Batch:
     def __init__(self) -> None:
+        self.stop: JudgeStopped | None = None
         self._door = asyncio.Lock()
         self._changed = asyncio.Event()
         self._calls = 0
@@ -32,19 +34,24 @@ class Batch:
         While everything fails, new calls wait here to see what becomes of the retries.
         """
         async with self._door:
-            while (retrying := self._retrying.get(model)) and (
-                self._lost[model] + sum(retrying.values()) >= _HOPELESS
-            ):
+            while not self.stop and self._is_failing(model):
                 self._changed.clear()
                 await self._changed.wait()
+            if self.stop:
+                raise self.stop.with_traceback(None)
             yield
+
+    def close(self, stop: JudgeStopped) -> None:
+        """Refuse every new call with this reason. Those under way go on."""
+        self.stop = stop
+        self._changed.set()
 
     def started(self) -> None:
         self._calls += 1
 
-    def take_copy(self) -> bool:
-        """Whether one more second copy keeps the extra calls within 5%."""
-        allowed = self._copies < self._calls // _CALLS_PER_COPY
+    def take_copy(self, *, share: float = 1) -> bool:
+        """Whether one more second copy keeps the extra calls within this share of their 5%."""
+        allowed = self._copies + 1 <= share * self._calls / _CALLS_PER_COPY
         self._copies += allowed
         return allowed
 
@@ -57,6 +64,7 @@ class Batch:
         self._lost[model] = 0
 
     def stumbled(self, model: str, call: object, fault: Fault) -> None:
+        self._copies += fault.kind is Kind.TIMEOUT  # Abandoned, and billed like a copy.
         self._retrying.setdefault(model, {})[call] = _WEIGHTS.get(fault.kind, 1)
 
     def shut_out(self, model: str) -> float:
@@ -71,3 +79,7 @@ class Batch:
     def ended(self, model: str, call: object) -> None:
         self._retrying.get(model, {}).pop(call, None)
         self._changed.set()
+
+    def _is_failing(self, model: str) -> bool:
+        retrying = self._retrying.get(model, {})
+        return bool(retrying) and self._lost[model] + sum(retrying.values()) >= _HOPELESS

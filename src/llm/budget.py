@@ -1,7 +1,7 @@
 """A run's spending cap."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from ..errors import JudgeStopped
 from ..records import Usage
@@ -15,6 +15,8 @@ class Budget:
         self._spent = spent_usd
         self._dearest: float | None = None
         self._open = 0
+        self._blind = 1
+        """How much may be under way until a price is known."""
         self._door = asyncio.Lock()
         self._settled = asyncio.Event()
 
@@ -25,20 +27,24 @@ class Budget:
                 await self._wait_for_room(self._cap)
         self._open += 1
 
-    def settle(self, usages: Iterable[Usage]) -> None:
+    def settle(self, usages: Sequence[Usage]) -> None:
         """End a reservation with what it cost."""
         if billed := [usage for usage in usages if usage.calls]:
             cost = sum(usage.cost_usd or 0 for usage in billed)
             self._spent += cost
             self._dearest = max(self._dearest or 0, cost)
+        elif usages:
+            self._blind += 4  # One at a time, a provider that fails would take minutes to show it.
         self._open -= 1
         self._settled.set()
 
+    def _has_room(self, cap: float) -> bool:
+        if self._dearest is None:
+            return self._open < self._blind
+        return self._spent + self._open * self._dearest < cap
+
     async def _wait_for_room(self, cap: float) -> None:
-        # Until a price is known, one piece goes alone.
-        while self._open and (
-            self._dearest is None or self._spent + self._open * self._dearest >= cap
-        ):
+        while self._open and not self._has_room(cap):
             self._settled.clear()
             await self._settled.wait()
         if self._spent >= cap:

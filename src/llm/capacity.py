@@ -1,13 +1,13 @@
 """How much the provider takes, inferred from what it did with recent calls. No clock, no I/O.
 
-Three bounds are kept, since a provider may have any of them:
+A provider may have any of three bounds:
 
 - a silent queue shows in how many calls are really served side by side;
-- a limit on calls in flight shows as refusals at the highest load that was ever accepted;
-- a limit on calls a second shows as refusals well below that load.
+- a limit on calls in flight shows as refusals at the highest load that it accepted;
+- a limit on calls a second shows as refusals below that load.
 
-A refusal sets the bound that explains it to what was just accepted. Each bound then rises ever
-faster while it draws no refusal, which is how a limit that has moved up is found.
+A refusal sets the bound that explains it to what was just accepted. After a hold that bound rises
+ever faster until the next refusal, which is how a limit that has moved up is found.
 """
 
 import math
@@ -23,6 +23,8 @@ _QUEUE_DEPTH = 3
 """Calls in flight for each one known to be served; the evidence sees about half of them."""
 _MEMORY_SECONDS = 2.0
 _RATE_SPAN = 1.0
+_LONGEST_HOLD = 6
+"""In multiples of the wait that the provider asks for."""
 
 
 @dataclass(eq=False, slots=True)
@@ -36,75 +38,138 @@ class Slot:
     refused: bool = False
 
 
+class SilentQueue:
+    """Keeps a server that never refuses busy, without filling its queue with one run's calls."""
+
+    def __init__(self) -> None:
+        self._fastest = math.inf
+        self._replied: list[float] = []
+        self._served = deque([OPENING / _QUEUE_DEPTH], maxlen=OPENING)
+
+    def window(self) -> float:
+        return max(_FEWEST, _QUEUE_DEPTH * max(self._served))
+
+    def sent(self, slot: Slot) -> None:
+        if not slot.load:
+            self._fastest = math.inf  # The queue is empty, so service can be timed afresh.
+
+    def replied(self, slot: Slot, *, overtook: int) -> None:
+        self._fastest = min(self._fastest, slot.ended - slot.sent)
+        self._replied.append(slot.ended)
+        del self._replied[: bisect_left(self._replied, slot.ended - self._fastest)]
+        # Both the calls that it overtook and those that ended just before it ran beside it.
+        self._served.append(max(overtook + 1, len(self._replied)))
+
+
 @dataclass(slots=True)
 class _Bound:
     """What the provider was accepting when it last refused a call."""
 
     accepted: float = math.inf
     since: float = 0.0
+    hold: float = 0.0
+    """Seconds for which no more than that is tried."""
     gains: int = 0
-    """Replies since then that suggest that it takes more."""
+    """Calls accepted since that were a try at more."""
+
+    def revised(self, accepted: int, slot: Slot, wait: float) -> "_Bound":
+        """A limit that is confirmed again and again is tried less and less often."""
+        hold = wait
+        if abs(accepted - self.accepted) <= 0.05 * accepted:
+            tried = slot.sent >= self.since + self.hold
+            hold = max(wait, min(self.hold * (2 if tried else 1), _LONGEST_HOLD * wait))
+        return _Bound(accepted, slot.ended, hold)
 
 
-class Capacity:
+class Refusals:
+    """The limits on calls in flight and calls a second that explain recent refusals."""
+
     def __init__(self) -> None:
-        self._slots: deque[Slot] = deque()
+        self._recent: deque[Slot] = deque()
+        self._undecided: deque[Slot] = deque()
         self._latency = 0.0
-        self._fastest = math.inf
-        self._replied: list[float] = []
-        self._served = deque([OPENING / _QUEUE_DEPTH], maxlen=OPENING)
+        self._refusal_takes = 0.0
         self._load = _Bound()
-        self._resting: list[tuple[float, int]] = []
         self._rate = _Bound()
+        self._resting: list[tuple[float, int]] = []
 
-    def window(self, now: float) -> int:
-        """How many calls may be in flight."""
-        bound = self._load.accepted + 1 + self._load.gains
+    @property
+    def takes_nothing(self) -> bool:
+        return not (self._load.accepted and self._rate.accepted)
+
+    def window(self, now: float) -> float:
+        """What was accepted; after the hold one more, and another for each such call accepted."""
+        self._count_accepted(now)
+        load = self._load
+        bound = load.accepted + (now >= load.since + load.hold) + load.gains
         # A refused place rests. Those beyond the bound are gone already, and don't count twice.
-        self._resting = [(until, load) for until, load in self._resting if until > now]
-        allowed = bound - sum(load < bound for _, load in self._resting)
-        return int(max(1, min(allowed, max(_FEWEST, _QUEUE_DEPTH * max(self._served)))))
+        self._resting = [(until, place) for until, place in self._resting if until > now]
+        return bound - sum(place < bound for _, place in self._resting)
 
     def gap(self) -> float:
-        """Seconds between one call and the next."""
+        """Seconds between calls: just under the accepted rate, and after the hold ever faster."""
         accepted = max(self._rate.accepted, 1)
-        seconds = min(self._rate.gains / accepted, 20)
-        return _RATE_SPAN / (accepted * (1 + 0.02 * 3**seconds))
+        rounds = min(self._rate.gains / max(accepted, 4), 20)
+        return _RATE_SPAN / (accepted * (0.96 + 0.035 * 3**rounds))
 
     def sent(self, slot: Slot) -> None:
-        self._slots.append(slot)
-        while self._slots[0].ended < slot.sent - self._memory():
-            self._slots.popleft()
+        self._recent.append(slot)
+        self._undecided.append(slot)
+        self._count_accepted(slot.sent)
+        while self._recent[0].ended < slot.sent - self._memory():
+            self._recent.popleft()
 
-    def replied(self, slot: Slot, *, overtook: int) -> None:
+    def replied(self, slot: Slot) -> None:
         latency = slot.ended - slot.sent
         self._latency += (latency - self._latency) * 0.1 if self._latency else latency
-        # A call sent alone met no queue, so it shows afresh how long service takes.
-        self._fastest = min(self._fastest, latency) if slot.load else latency
-        self._replied.append(slot.ended)
-        del self._replied[: bisect_left(self._replied, slot.ended - self._fastest)]
-        # Both the calls that it overtook and those that ended just before it ran beside it.
-        self._served.append(max(overtook + 1, len(self._replied)))
-        if not self._load.accepted:
-            self._load = _Bound()  # The provider took nothing at all, which is no limit to keep.
-        self._load.gains += slot.sent > self._load.since and slot.load >= self._load.accepted
-        self._rate.gains += slot.sent > self._rate.since
 
     def refused(self, slot: Slot, *, wait: float) -> None:
-        now = slot.ended
-        accepted = [other for other in self._slots if not other.refused]
-        peak = _peak_load(accepted, since=now - self._memory())
-        if slot.load >= 0.8 * peak:
-            self._load = _Bound(peak, now)
-            self._resting.append((now + max(wait, self._latency), slot.load))
+        self._refusal_takes = max(slot.ended - slot.sent, 0.8 * self._refusal_takes)
+        oldest = slot.ended - self._memory()
+        accepted = [other for other in self._recent if not other.refused and other.ended > oldest]
+        # In doubt, the explanation that stands is kept.
+        paced = self._rate.since > self._load.since
+        if _load_explains(slot, accepted, slack=0 if paced else 1):
+            self._load = self._load.revised(_peak_load(accepted), slot, wait)
+            self._resting.append((slot.ended + wait, slot.load))
         else:
-            self._rate = _Bound(sum(other.sent > slot.sent - _RATE_SPAN for other in accepted), now)
+            self._rate = self._rate.revised(_rate_at(slot.sent, accepted), slot, wait)
+            self._load, self._resting = _Bound(), []
+
+    def _count_accepted(self, now: float) -> None:
+        """A call that has outlived any refusal was accepted, long before its reply says so."""
+        while self._undecided and self._undecided[0].sent < now - 2 * self._refusal_takes - 0.02:
+            slot = self._undecided.popleft()
+            if slot.refused:
+                continue
+            if self.takes_nothing:  # That was an outage, not a limit to keep.
+                self._load, self._rate, self._resting = _Bound(), _Bound(), []
+            self._load.gains += slot.sent > self._load.since and slot.load >= self._load.accepted
+            self._rate.gains += slot.sent > self._rate.since + self._rate.hold
 
     def _memory(self) -> float:
         return max(_MEMORY_SECONDS, 2 * self._latency)
 
 
-def _peak_load(slots: list[Slot], *, since: float) -> int:
-    recent = [slot for slot in slots if slot.ended > since]
-    changes = sorted([(s.sent, 1) for s in recent] + [(s.ended, -1) for s in recent])
+def _load_explains(refused: Slot, accepted: list[Slot], *, slack: int) -> bool:
+    """Whether the calls in flight, rather than the calls a second, were at their highest."""
+    # Later calls prove nothing yet: their refusals may be on the way.
+    earlier = [slot for slot in accepted if slot.sent < refused.sent]
+    peak = _peak_load(earlier)
+    # Our count is only near the provider's, since it includes calls in transit.
+    if refused.load >= 0.95 * peak - slack:
+        return True
+    if refused.load < 0.8 * peak:
+        return False
+    times = [slot.sent for slot in earlier]
+    busiest = max(n - bisect_left(times, sent - _RATE_SPAN) for n, sent in enumerate(times))
+    return _rate_at(refused.sent, earlier) < busiest
+
+
+def _rate_at(moment: float, slots: list[Slot]) -> int:
+    return sum(slot.sent > moment - _RATE_SPAN for slot in slots)
+
+
+def _peak_load(slots: list[Slot]) -> int:
+    changes = sorted([(s.sent, 1) for s in slots] + [(s.ended, -1) for s in slots])
     return max(accumulate(change for _, change in changes), default=0)

@@ -29,6 +29,8 @@ class Kind(Enum):
     """The request is unacceptable as it stands, perhaps for one of its parameters."""
     UNFIT = auto()
     """This text is too long or is blocked, which says nothing about other calls."""
+    FORBIDDEN = auto()
+    """Either the key, or a firewall that dislikes this one text."""
     BAD_KEY = auto()
     NO_CREDIT = auto()
     NO_MODEL = auto()
@@ -57,8 +59,22 @@ class Fault(Exception):
         super().__init__(f"{cause}: {quote}" if quote else cause)
 
 
+_BY_STATUS = {
+    401: Kind.BAD_KEY,
+    403: Kind.FORBIDDEN,
+    404: Kind.NO_MODEL,
+    405: Kind.NO_MODEL,
+    407: Kind.UNREACHABLE,
+    408: Kind.BROKEN,
+    409: Kind.BROKEN,
+    413: Kind.UNFIT,
+    429: Kind.BUSY,
+    503: Kind.BUSY,
+    529: Kind.BUSY,
+}
+_BY_CLASS = {3: Kind.NO_MODEL, 4: Kind.REJECTED}
 _TOO_LONG = re.compile(
-    r"context[ _](length|window|size)|maximum context|too many tokens|request too large"
+    r"context[ _](length|window|size)|maximum context|request too large"
     r"|(prompt|input|message|string)[\w ]{0,12} too long|maximum (prompt|input) length",
     re.IGNORECASE,
 )
@@ -86,11 +102,12 @@ def from_error(status: int, error: object, headers: Mapping[str, str], raw: str)
     said = (fields.get("param"), fields.get("message") or fields.get("detail"), metadata.get("raw"))
     detail = " ".join(str(part) for part in said if part)
     wait = _retry_after(headers)
-    labels = f"{fields.get('code')} {fields.get('type')} {metadata.get('error_type')}"
-    if "flagged_input" in metadata or (status < 500 and _BLOCKED.search(f"{labels} {detail}")):
+    # Only the start: further on, an error may quote the graded answer.
+    gist = f"{fields.get('code')} {fields.get('type')} {metadata.get('error_type')} {detail:.300}"
+    if "flagged_input" in metadata or (status < 500 and _BLOCKED.search(gist)):
         # Such a refusal quotes the prompt, so none of it is kept.
         return Fault(Kind.UNFIT, "The provider's content filter blocked the call")
-    kind = _kind(status, f"{labels} {detail}", may_wait=wait is not None)
+    kind = _kind(status, gist, may_wait=wait is not None)
     cause = "The provider reported an error" if status == 200 else f"HTTP {status}"
     if kind is Kind.UNFIT:
         cause = "The text is too long for the judge"
@@ -103,19 +120,15 @@ def _kind(status: int, said: str, *, may_wait: bool) -> Kind:
         return Kind.BUSY if may_wait else Kind.NO_CREDIT
     if status in (400, 403, 429) and _NO_CREDIT.search(said):
         return Kind.NO_CREDIT
-    if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
+    if status in (400, 403) and _BAD_KEY.search(said):
         return Kind.BAD_KEY
-    if status == 413 or _TOO_LONG.search(said):
+    if status == 400 and _NO_MODEL.search(said):
+        return Kind.NO_MODEL
+    if _TOO_LONG.search(said):
         return Kind.UNFIT
-    if status in (429, 503, 529):
-        return Kind.BUSY
     if status == 404 and may_wait:
         return Kind.BROKEN
-    if status in (404, 405) or 300 <= status < 400 or (status == 400 and _NO_MODEL.search(said)):
-        return Kind.NO_MODEL
-    if status == 407:
-        return Kind.UNREACHABLE
-    return Kind.REJECTED if 400 <= status < 500 and status not in (408, 409) else Kind.BROKEN
+    return _BY_STATUS.get(status) or _BY_CLASS.get(status // 100, Kind.BROKEN)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
@@ -136,11 +149,11 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
 def stop_for(fault: Fault, *, model: str, setting: str, server: str) -> JudgeStopped:
     """Why a run ends on this fault, and which setting cures it."""
     match fault.kind:
-        case Kind.BAD_KEY:
+        case Kind.BAD_KEY | Kind.FORBIDDEN:
             return JudgeStopped(
                 "{server} refused the key ({cause}). Check OPENROUTER_API_KEY or JUDGE_API_KEY.",
                 server=server,
-                cause=fault,
+                cause=fault.cause,  # The provider's own words tend to quote a part of the key.
             )
         case Kind.NO_CREDIT:
             return JudgeStopped(

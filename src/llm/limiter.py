@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections import deque
 
-from .capacity import Capacity, Slot
+from .capacity import Refusals, SilentQueue, Slot
 
 MOST_IN_FLIGHT = 256
 _SHUT_AFTER = 3
@@ -13,21 +13,26 @@ _RECHECK_SECONDS = 0.05
 
 
 class Limiter:
-    """First come, first served, within what `Capacity` allows and never above `ceiling`."""
+    """First come, first served, up to what the provider seems to take, or to `ceiling`."""
 
     def __init__(self, ceiling: int | None = None) -> None:
         self.ceiling = ceiling or MOST_IN_FLIGHT
-        self._capacity = Capacity()
+        self._queue = SilentQueue()
+        self._limits = Refusals()
         self._flying: list[Slot] = []
         self._waiting: deque[asyncio.Future[Slot]] = deque()
         self._timer: asyncio.TimerHandle | None = None
         self._next_send = 0.0
-        self._refusals = 0
+        self._refused_in_a_row = 0
         self._shut_until = 0.0
 
     @property
     def idle(self) -> bool:
         return not self._flying
+
+    @property
+    def has_room(self) -> bool:
+        return not self._waiting
 
     async def acquire(self, *, urgent: bool = False) -> Slot:
         """Wait for a turn. Retries and second copies are urgent: their runs wait for them."""
@@ -44,16 +49,17 @@ class Limiter:
     def replied(self, slot: Slot) -> None:
         overtook = self._flying.index(slot)
         self._end(slot)
-        self._capacity.replied(slot, overtook=overtook)
-        self._refusals, self._shut_until = 0, 0.0
+        self._queue.replied(slot, overtook=overtook)
+        self._limits.replied(slot)
+        self._refused_in_a_row, self._shut_until = 0, 0.0
         self._admit()
 
     def refused(self, slot: Slot, *, wait: float) -> None:
         self._end(slot)
         slot.refused = True
-        self._capacity.refused(slot, wait=wait)
-        self._refusals += 1
-        if self._refusals >= _SHUT_AFTER and self.idle:
+        self._limits.refused(slot, wait=wait)
+        self._refused_in_a_row += 1
+        if self.idle and (self._refused_in_a_row >= _SHUT_AFTER or self._limits.takes_nothing):
             self._shut_until = slot.ended + wait
         self._admit()
 
@@ -82,15 +88,17 @@ class Limiter:
                 self._waiting.popleft().set_result(self._open(now))
 
     def _delay(self, now: float) -> float:
-        if len(self._flying) >= min(self.ceiling, self._capacity.window(now)):
+        window = min(self.ceiling, self._queue.window(), self._limits.window(now))
+        if self._flying and len(self._flying) + 1 > window:
             return _RECHECK_SECONDS  # The window also widens with time alone.
         return max(self._next_send, self._shut_until) - now
 
     def _open(self, now: float) -> Slot:
         slot = Slot(now, len(self._flying))
         self._flying.append(slot)
-        self._capacity.sent(slot)
-        gap = self._capacity.gap()
+        self._queue.sent(slot)
+        self._limits.sent(slot)
+        gap = self._limits.gap()
         # Timers fire late; keeping to the schedule stops the lateness from adding up.
         self._next_send = max(self._next_send, now - gap) + gap
         return slot

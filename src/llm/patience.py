@@ -20,7 +20,9 @@ class Patience:
     earliest_copy: float = 1.0
     shortest_deadline: float = 15.0
     longest_deadline: float = 120.0
-    shut_out: float = 120.0
+    landing: float = 3.0
+    """For the calls in flight when a run must stop: they are paid for already."""
+    shut_out: float = 90.0
     """How long a provider may refuse every call: enough for a limit counted by the minute."""
     cold_shut_out: float = 15.0
     """The same, for a model that has not answered once."""
@@ -66,11 +68,12 @@ class Stopwatch:
         """A call that no later one has overtaken may be queued, so any reply restarts its clock."""
         return now() - (sent if self._overtaken(sent) else max(sent, self._last_reply))
 
-    def is_straggler(self, sent: float) -> bool:
+    def is_straggler(self, sent: float, *, factor: float) -> bool:
+        """Whether the call has taken `factor` times as long as a slow one, outside any queue."""
         if len(self._latencies) < _FEWEST_SAMPLES:
             return False
         being_served = self._overtaken(sent) or sent <= min(self._flying, default=sent)
-        overdue = max(self._patience.earliest_copy, 2 * self._slow())
+        overdue = max(self._patience.earliest_copy, factor * self._slow())
         return being_served and self.waited(sent) > overdue
 
     def deadline(self) -> float:

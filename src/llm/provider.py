@@ -1,6 +1,7 @@
 """The server that the settings name: its client, its limit and what is known of each model."""
 
 import asyncio
+import gc
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -73,6 +74,13 @@ class Provider:
         return "SECONDARY_MODEL" if second else "EVAL_MODEL"
 
     def _load_client(self) -> "Client":
-        from .client import Client  # Late, so that a fully cached run never imports openai.
+        # Collecting garbage while thousands of classes are built only slows the import down.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            from .client import Client  # Late, so that a fully cached run never imports openai.
 
-        return Client(self._settings)
+            return Client(self._settings)
+        finally:
+            if collecting:
+                gc.enable()

@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Generic, TypeVar
 
 from ..records import Json, Usage
@@ -15,6 +16,9 @@ from .provider import Provider
 from .request import Bill, Unreadable
 
 T = TypeVar("T")
+
+_MOST_COPIES = 2
+"""A copy can stall too."""
 
 
 @dataclass(slots=True)
@@ -50,10 +54,13 @@ class Race(Generic[T]):
         self._meter = meter
         self._body = body
         self._parse = parse
+        self._copies = 0
         self._copy_after = 0.0
+        self._last_sent = 0.0
 
     async def run(self, slot: Slot, *, extension: int) -> tuple[T, str]:
         """The parsed reply and its text, or a `Fault`."""
+        self._last_sent = slot.sent
         racing = {asyncio.create_task(self._send(slot))}
         try:
             return await self._first_readable(racing, slot.sent, extension)
@@ -78,18 +85,31 @@ class Race(Generic[T]):
             deadline = self._stopwatch.deadline() * extension
             if self._stopwatch.waited(sent) > deadline:
                 raise Fault(Kind.TIMEOUT, f"No reply within {deadline:.0f} s")
-            overdue = now() > self._copy_after and self._stopwatch.is_straggler(sent)
-            if overdue and self._batch.take_copy():
+            if self._earns_copy():
+                self._copies += 1
                 self._copy_after = math.inf
                 racing.add(asyncio.create_task(self._send_copy()))
 
+    def _earns_copy(self) -> bool:
+        if self._copies >= _MOST_COPIES or now() < self._copy_after:
+            return False
+        is_straggler = partial(self._stopwatch.is_straggler, self._last_sent)
+        if is_straggler(factor=2):
+            return self._batch.take_copy()
+        # With nothing left to send, the slowest call is all that the run waits for.
+        ending = self._provider.limiter.has_room and is_straggler(factor=1.2)
+        return ending and self._batch.take_copy(share=0.6)
+
     async def _send_copy(self) -> tuple[T, str]:
+        slot = await self._provider.limiter.acquire(urgent=True)
+        before, self._last_sent, self._copy_after = self._last_sent, slot.sent, 0.0
         try:
-            return await self._send(await self._provider.limiter.acquire(urgent=True))
+            return await self._send(slot)
         except Fault as fault:
-            if fault.kind is Kind.BUSY:
+            if fault.kind is Kind.BUSY:  # Not billed, so it was no copy at all.
                 self._batch.return_copy()
-                self._copy_after = now() + self._patience.pause(fault)
+                self._copies -= 1
+                self._last_sent, self._copy_after = before, now() + self._patience.pause(fault)
             raise
 
     async def _send(self, slot: Slot) -> tuple[T, str]:

@@ -19,7 +19,6 @@ class ReplyCache:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "replies.jsonl"
-        self._file_lock = files.lock(self._path)
         self._scanning = threading.Lock()
         self._offsets: dict[bytes, int] = {}
         self._scanned = 0
@@ -52,9 +51,15 @@ class ReplyCache:
         return reply if isinstance(reply, str) else None
 
     def put(self, key: str, reply: str) -> None:
+        """One appending write. Unlike `files.append` it takes no lock, which would cost more than
+        the write and could stall the event loop; at worst a line is damaged and asked for again.
+        """
+        line = files.json_lines([{"key": key, "reply": reply}])
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._file_lock:
-            files.append(self._path, [{"key": key, "reply": reply}], sync=False)
+        with self._path.open("a+b", buffering=0) as file:
+            file.seek(max(file.tell() - 1, 0))
+            whole = file.read(1) in (b"", b"\n")
+            file.write(line if whole else b"\n" + line)
 
     def _scan(self) -> None:
         offsets, offset = self._offsets, self._scanned

@@ -1,15 +1,15 @@
 """Grade answers: the async worker pool, the second judge and ToCheck."""
 
 import asyncio
-import time
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from ..envs import Settings
+from ..errors import JudgeStopped
 from ..files import digest
 from ..llm.batch import Batch
 from ..llm.budget import Budget
-from ..llm.patience import Patience
+from ..llm.patience import Patience, now
 from ..records import Case, FailureKind, Grade, JudgeSetup, Opinion, Verdict
 from .asker import Asker
 from .judges import Judge, judge_named
@@ -56,12 +56,11 @@ class JudgePool:
         """
         await asyncio.to_thread(self.asker.cache.refresh)
         budget = Budget(self._cap_usd, spent_usd=spent_usd)
-        grading = _Grading(self._judges(setup.models, attempt), budget, on_grade)
+        judges = self._judges(setup.models, attempt)
+        grading = _Grading(judges, budget, on_grade, landing=self.asker.provider.patience.landing)
         rest = await grading.grade_known(cases)
         # More workers than slots, as a worker whose call waits for a retry holds no slot.
-        workers = min(len(rest), 2 * self.asker.provider.limiter.ceiling + 64)
-        queue = iter(rest)
-        await _together([grading.work(queue) for _ in range(workers)])
+        await grading.grade_rest(rest, workers=2 * self.asker.provider.limiter.ceiling + 64)
 
     async def check(self, model: str, *, secondary: bool = False) -> Opinion:
         """One real call about an answer that is plainly correct."""
@@ -81,8 +80,14 @@ class JudgePool:
 
 class _Grading:
     def __init__(
-        self, judges: Sequence[Judge], budget: Budget, on_grade: Callable[[Grade], None]
+        self,
+        judges: Sequence[Judge],
+        budget: Budget,
+        on_grade: Callable[[Grade], None],
+        *,
+        landing: float,
     ) -> None:
+        self._landing = landing
         self._judges = judges
         self._budget = budget
         self._on_grade = on_grade
@@ -101,18 +106,42 @@ class _Grading:
             await self._share_the_loop()
         return rest
 
-    async def work(self, queue: Iterator[Case]) -> None:
+    async def grade_rest(self, cases: Sequence[Case], *, workers: int) -> None:
+        queue = iter(cases)
+        try:
+            async with asyncio.timeout(None) as self._time_limit:
+                await _together([self._work(queue) for _ in cases[:workers]])
+        except TimeoutError:
+            if not self._batch.stop:
+                raise
+        if self._batch.stop:
+            raise self._batch.stop
+
+    async def _work(self, queue: Iterator[Case]) -> None:
         for case in queue:
             # By the case, not the call: the cap must not fall between the two judges.
             await self._budget.reserve()
-            opinions = await _together([judge.ask(case, self._batch) for judge in self._judges])
+            asked = await _together([self._ask(judge, case) for judge in self._judges])
+            opinions = [opinion for opinion in asked if opinion]
+            self._budget.settle([opinion.usage for opinion in opinions if opinion.usage])
+            if len(opinions) < len(asked):
+                return
             self._on_grade(_joint_grade(case, opinions))
-            self._budget.settle(opinion.usage for opinion in opinions if opinion.usage)
+
+    async def _ask(self, judge: Judge, case: Case) -> Opinion | None:
+        """None once the run is stopping. Calls in flight then get a moment to land."""
+        try:
+            return await judge.ask(case, self._batch)
+        except JudgeStopped as stop:
+            if not self._batch.stop:
+                self._batch.close(stop)
+                self._time_limit.reschedule(now() + self._landing)
+            return None
 
     async def _share_the_loop(self) -> None:
-        if time.monotonic() > self._pause_at:
+        if now() > self._pause_at:
             await asyncio.sleep(0.001)  # Not 0: a page's request needs many turns of the loop.
-            self._pause_at = time.monotonic() + _LONGEST_TURN_SECONDS
+            self._pause_at = now() + _LONGEST_TURN_SECONDS
 
 
 def _is_blank(case: Case) -> bool:
@@ -134,6 +163,8 @@ def _joint_grade(case: Case, opinions: Sequence[Opinion]) -> Grade:
 
 async def _together(jobs: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
     """Run side by side. The first error cancels the rest and is raised as itself."""
+    if len(jobs) == 1:
+        return [await jobs[0]]
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(job) for job in jobs]
