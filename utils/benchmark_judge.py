@@ -13,9 +13,12 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 
 from src import files
@@ -105,6 +108,12 @@ def _in_peers_format(call: Call) -> str | None:
     return "It matches.\nGRADE: C" if "GRADE" in call.prompt else '{"reason": "ok", "verdict": 1}'
 
 
+def _apart(work: Callable[..., None], *arguments: object) -> None:
+    """A child's peak memory starts from its parent's, so this process must stay small."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        pool.submit(work, *arguments).result()
+
+
 @contextmanager
 def _job(
     profile: Profile, count: int, *, seed: int = 0, timeout: float
@@ -114,7 +123,8 @@ def _job(
         SimulatedProvider(profile, script=_in_peers_format, seed=seed) as provider,
     ):
         job = Job(Path(folder), provider.url, timeout)
-        job.write(count)
+        provider.calls = deque(maxlen=1)  # Kept calls would swell this process too.
+        _apart(job.write, count)
         job.arena("gold", "import", "gold.jsonl")
         yield job, provider
 
@@ -154,7 +164,7 @@ def measure_sizes(options: argparse.Namespace) -> None:
         with _job(PROFILES["instant"], count, timeout=10 * options.timeout) as (job, _):
             for state in ("cold", "full", "full, and 100,000 other entries"):
                 if "other" in state:
-                    _pad_cache(job.folder / "data" / "cache" / "replies.jsonl")
+                    _apart(_pad_cache, job.folder / "data" / "cache" / "replies.jsonl")
                 repeats = 1 if state == "cold" else options.repeats
                 timings = sorted((job.judge() for _ in range(repeats)), key=lambda t: t.seconds)
                 median = timings[repeats // 2]

@@ -59,6 +59,7 @@ class Call(Generic[T]):
         self._meter = Meter()
         self._failures: Counter[Kind] = Counter()
         self._refusals = 0
+        self._urgent = False
         self._began = now()
 
     async def run(self) -> Outcome[T]:
@@ -82,8 +83,9 @@ class Call(Generic[T]):
 
     async def _try(self) -> tuple[T, str]:
         await self._provider.client()  # Loaded first, so that loading isn't timed as latency.
-        slot = await self._provider.limiter.acquire(urgent=self.sent.is_set())
+        slot = await self._provider.limiter.acquire(urgent=self._urgent)
         self.sent.set()
+        self._urgent = True
         self._dialect = self._dialect.merged(self._model.dialect)
         body = self._dialect.body(self._request)
         race = Race(self._provider, self._batch, self._meter, body, self._parse)
@@ -114,6 +116,7 @@ class Call(Generic[T]):
         # A refusal while other calls are being served is only the limit at work.
         if self._provider.limiter.idle:
             self._failures[fault.kind] += 1
+            self._urgent = False  # Calls take turns at a shut door, so none uses up its tries.
             patience = self._provider.patience
             known = self._model.stopwatch.has_replies
             if self._batch.shut_out(model) > (

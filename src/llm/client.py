@@ -12,6 +12,7 @@ from ..records import Json
 from .faults import Fault, Kind, from_error
 from .request import Bill, Reply
 
+_HEADERS = ("Accept", "Content-Type", "User-Agent")
 _CONNECT_SECONDS = 10
 _SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "none", and occur in ordinary text.
 _SMALLEST_CONTEXT = 1024
@@ -19,7 +20,7 @@ _SMALLEST_CONTEXT = 1024
 
 class Client:
     def __init__(self, settings: Settings) -> None:
-        self._key = settings.api_key
+        key = self._key = settings.api_key or "none"  # Never fall back on OPENAI_API_KEY.
         # A whole address and a ready body spare the client a sixth of its work on each call.
         base = httpx2.URL(settings.base_url)
         self._url = str(base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions"))
@@ -28,14 +29,20 @@ class Client:
             proxy=settings.proxy_url or None,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
         )
-        self._openai = openai.AsyncOpenAI(
+        client = openai.AsyncOpenAI(
             base_url=settings.base_url,
-            api_key=settings.api_key or "none",  # Never fall back on OPENAI_API_KEY.
+            api_key=key,
             max_retries=0,
             # The client's timeout is per read, so whole calls are timed by the caller.
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
             http_client=httpx2.AsyncClient(transport=transport, follow_redirects=False),
+        )
+        # The client adds headers from OPENAI_* variables, which are meant for another server.
+        headers: Json = {
+            name: openai.omit for name in client.default_headers if name not in _HEADERS
+        }
+        self._openai = client.with_options(
+            default_headers=headers | {"Authorization": f"Bearer {key}"}
         )
 
     async def send(self, body: Json) -> Reply:
