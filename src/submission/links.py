@@ -11,9 +11,7 @@ from ..records import Source
 
 _LONGEST_NAME = 255
 _DOCUMENT = r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|mdx?|rst|[ct]sv|epub|djvu)"
-_LABEL = (
-    r"\b(?:источники?|ссылк[аи]|файлы?|документы?|sources?|links?|url|files?|documents?)\W{0,4}:"
-)
+_LABEL = r"\b(?:(?:источник|файл|документ)[иы]?|ссылк[аи]|(?:source|link|url|file|document)s?)\W?:"
 _HOST = r"(?:[\w-]{1,63}\.){1,8}"
 _URL = re.compile(
     # Without a scheme, only what can't be prose such as `Node.js` or `ASP.NET/C#` is an address.

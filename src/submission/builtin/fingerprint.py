@@ -1,4 +1,4 @@
-"""A name for the rules as they stand, so that runs graded by different rules never share a board."""
+"""A name for the rules as they stand, so that runs under different rules never share a board."""
 
 import re
 from functools import cache

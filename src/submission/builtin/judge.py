@@ -1,10 +1,106 @@
 """The verdict of the rules on one answer."""
 
 from ...records import Case, Opinion, Verdict
+from .conflicts import conflict
+from .doubts import Scene, doubt, is_denied
+from .facts import Fact, facts_of, mentions
+from .passage import Passage
+from .reasons import Finding, Reason
+from .stance import adds_nothing, refuses, yes_or_no
+from .words import is_russian
+
+_MOST_KEYS = 60
 
 
 def judge_by_rules(case: Case) -> Opinion:
-    text = f" {case.answer.text.casefold().rstrip('.')} "
-    if any(f" {gold.casefold()} " in text for gold in (case.gold.answer, *case.gold.aliases)):
-        return Opinion("builtin", Verdict.CORRECT, "The answer repeats the gold.")
-    return Opinion("builtin", Verdict.TO_CHECK, "The answer is worded differently from the gold.")
+    """Correct if any wording of the gold is stated, Wrong if all are ruled out, else ToCheck."""
+    question, answer = Passage(case.gold.question), Passage(case.answer.text)
+    wordings = [text for text in (case.gold.answer, *case.gold.aliases) if text.strip()] or [""]
+    findings = []
+    for text in dict.fromkeys(wordings):
+        findings.append(_finding(Scene(question, Passage(text), answer)))
+        if findings[-1].verdict is Verdict.CORRECT:
+            break
+    order = [Verdict.CORRECT, Verdict.TO_CHECK, Verdict.WRONG]
+    best = min(findings, key=lambda f: (order.index(f.verdict), f.reason is Reason.MISSING))
+    return best.opinion(russian=is_russian(case.gold.question))
+
+
+def _finding(scene: Scene) -> Finding:
+    gold, answer = scene.gold, scene.answer
+    if _spelling(gold) and _spelling(gold) == _spelling(answer):
+        return Finding(Reason.FOUND, gold.text)
+    if refuses(gold):
+        return _of_unanswerable(scene)
+    if expected := yes_or_no(gold):
+        return _of_yes_or_no(scene, *expected)
+    return _of_facts(scene)
+
+
+def _spelling(passage: Passage) -> str:
+    return passage.text.casefold().rstrip(". ")
+
+
+def _of_unanswerable(scene: Scene) -> Finding:
+    bare = not scene.gold.amounts and not any(map(scene.is_new, scene.answer.amounts))
+    brief = all(len(p.around(0, 0)) + 1 >= len(p.terms) for p in (scene.gold, scene.answer))
+    if bare and brief and refuses(scene.answer):
+        return Finding(Reason.BOTH_DECLINE, "")
+    return Finding(Reason.MISSING, scene.gold.text)
+
+
+def _of_yes_or_no(scene: Scene, expected: bool, rest: str) -> Finding:
+    gold, question = scene.gold, scene.question
+    if not (given := yes_or_no(scene.answer)):
+        if refuses(scene.answer):
+            return Finding(Reason.REFUSED, gold.text)
+        silent = adds_nothing(scene.answer, Passage(""))
+        return Finding(Reason.EMPTY if silent else Reason.MISSING, gold.text)
+    if given[0] != expected:
+        # To a negative question, yes and no can mean the same.
+        if question.negates:
+            return Finding(Reason.MAYBE_NEGATED, gold.text)
+        return Finding(Reason.CONTRADICTED, gold.text, scene.answer.text)
+    details = Scene(question, Passage(rest), Passage(given[1]))
+    if refuses(details.answer) or ((again := yes_or_no(details.answer)) and again[0] != expected):
+        return Finding(Reason.HEDGED, gold.text)
+    if adds_nothing(details.gold, question):
+        return Finding(Reason.FOUND, gold.text)
+    finding = _of_facts(details)
+    if finding.reason is Reason.FOUND:
+        return Finding(Reason.FOUND, gold.text)
+    return Finding(Reason.MISSING, rest) if finding.reason is Reason.EMPTY else finding
+
+
+def _of_facts(scene: Scene) -> Finding:
+    question, gold, answer = scene.question, scene.gold, scene.answer
+    facts = facts_of(gold, question)
+    keys = [key for fact in facts for key in fact.keys]
+    if not keys or len(keys) > _MOST_KEYS:
+        return Finding(Reason.MISSING, gold.text)
+    in_question = all(map(question.has, keys))
+    if not any(answer.has(key) for key in keys if in_question or not question.has(key)):
+        if refuses(answer):
+            return Finding(Reason.REFUSED, gold.text)
+        if adds_nothing(answer, Passage("") if in_question else question):
+            return Finding(Reason.EMPTY, gold.text)
+    findings = [_of_fact(scene, fact) for fact in facts]
+    for verdict in (Verdict.WRONG, Verdict.TO_CHECK):
+        if worst := next((found for found in findings if found.verdict is verdict), None):
+            return worst
+    if refuses(answer):
+        return Finding(Reason.HEDGED, gold.text)
+    if in_question and not all(map(gold.has, answer.content())):
+        return Finding(Reason.ECHOED, gold.text)
+    return Finding(Reason.FOUND, gold.text)
+
+
+def _of_fact(scene: Scene, fact: Fact) -> Finding:
+    if not (found := mentions(fact, scene.answer)):
+        values = conflict(scene, fact)
+        return (
+            Finding(Reason.CONTRADICTED, *values) if values else Finding(Reason.MISSING, fact.text)
+        )
+    if all(is_denied(scene, fact, mention) for mention in found):
+        return Finding(Reason.DENIED, fact.text)
+    return Finding(doubt(scene, fact, found) or Reason.FOUND, fact.text)

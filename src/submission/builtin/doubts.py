@@ -1,0 +1,178 @@
+"""Why an answer that holds a fact's words may still not be stating that fact."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from .amounts import Amount, Likeness
+from .facts import Fact
+from .passage import Passage
+from .reasons import Reason
+from .words import Role, Word, listed, stems
+
+_HEDGES = listed(
+    """maybe perhaps possibly guess unsure whether previously formerly outdated
+    возможно наверное вероятно кажется предположительно ранее раньше прежде устарело"""
+)
+_DENIALS = stems(
+    """false untrue incorrect wrong myth mistakenly misconception
+    неверно неверный неправда неправильно неправильный ошибочно миф"""
+)
+_RENAMING = stems(
+    """vice deputy ex non anti north south east west new half
+    вице экс заместитель северный южный западный восточный"""
+)
+_LIST_MARKS = (Role.COMMA, Role.STOP, Role.AND, Role.OR)
+_LONGEST_ITEM = 3
+_MOST_OTHER_ITEMS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """An answer beside one wording of the gold."""
+
+    question: Passage
+    gold: Passage
+    answer: Passage
+
+    def is_new(self, place: int) -> bool:
+        """Whether the answer's term comes from neither the question nor the gold."""
+        term = self.answer.terms[place]
+        return not (self.question.has(term) or self.gold.has(term))
+
+    def rivals(self, amount: Amount) -> Iterator[int]:
+        places = self.answer.amounts_like(amount, Likeness.RIVAL)
+        return (place for place in places if self.is_new(place))
+
+    def new_names(self, places: range) -> Iterator[int]:
+        """A capital that opens a sentence marks a name only if no ordinary word follows."""
+        at = self.answer.word_at
+        for place in places:
+            if at(place).capital and at(place).role is Role.CONTENT and self.is_new(place):
+                opens = at(place - 1).role is Role.STOP or at(place - 1).text in "-:|"
+                if not opens or at(place + 1).capital:
+                    yield place
+
+
+def doubt(scene: Scene, fact: Fact, found: list[range]) -> Reason | None:
+    checks: dict[Reason, Callable[[Scene, Fact, range], bool]] = {
+        Reason.MAYBE_NEGATED: _polarity_differs,
+        Reason.HEDGED: _is_hedged,
+        Reason.ONE_OF_MANY: _is_one_of_many,
+        Reason.ALTERED: _is_altered,
+        Reason.RIVALLED: _is_rivalled,
+    }
+    reasons = (reason for reason, check in checks.items() if check(scene, fact, found[0]))
+    return next(reasons, Reason.MAYBE_NEGATED if _is_taken_back(scene, fact, found) else None)
+
+
+def is_denied(scene: Scene, fact: Fact, mention: range) -> bool:
+    """A plain "not" stands right before a fact that the gold affirms."""
+    at, place = scene.answer.word_at, mention.start - 1
+    while at(place).role is Role.FILLER and at(place).text.isalpha() and place > mention.start - 3:
+        place -= 1
+    plain = not (scene.gold.negates or scene.question.negates)
+    alone = len(list(_negations(scene, scene.answer.around(mention.start, mention[-1])))) == 1
+    return plain and alone and at(place).plain in ("not", "не") and not fact.negated
+
+
+def _is_taken_back(scene: Scene, fact: Fact, found: list[range]) -> bool:
+    denied = any(
+        scene.is_new(scene.answer.stems[s][0]) for s in _DENIALS if s in scene.answer.stems
+    )
+    return denied or any(is_denied(scene, fact, mention) for mention in found[1:])
+
+
+def _negations(scene: Scene, places: range) -> Iterator[int]:
+    at = scene.answer.word_at
+    for place in places:
+        if at(place).role is Role.NEGATION and at(place + 1).plain not in ("only", "только"):
+            yield place
+
+
+def _polarity_differs(scene: Scene, fact: Fact, mention: range) -> bool:
+    answer = scene.answer
+    clause = answer.around(mention.start, mention[-1], Role.CONTRAST, Role.COMMA, Role.AND)
+    if fact.negated:
+        return len(list(_negations(scene, clause))) != sum(
+            isinstance(t, Word) and t.role is Role.NEGATION for t in fact.terms
+        )
+    # A negation reaches forward over the commas of a list, but never back over one.
+    start = answer.around(mention.start, mention[-1], Role.CONTRAST).start
+    negations = _negations(scene, range(start, clause.stop))
+    return any(not _is_quoted(scene, place, mention) for place in negations)
+
+
+def _is_quoted(scene: Scene, place: int, mention: range) -> bool:
+    """Whether the question, or another clause of the gold, has the same negated word."""
+    negation, following = scene.answer.word_at(place), scene.answer.word_at(place + 1)
+    if place + 1 in mention:
+        return False
+    return any(
+        passage.word_at(own + 1).stem == following.stem
+        for passage in (scene.question, scene.gold)
+        for own in passage.stems.get(negation.stem, ())
+    )
+
+
+def _is_hedged(scene: Scene, fact: Fact, mention: range) -> bool:
+    answer = scene.answer
+    sentence = answer.around(mention.start, mention[-1])
+    hedges = (n for n in range(sentence.start, mention.start) if answer.word_at(n).plain in _HEDGES)
+    asks = answer.word_at(sentence.stop).text == "?" and "?" not in scene.gold.stems
+    return any(map(scene.is_new, hedges)) or asks
+
+
+def _is_one_of_many(scene: Scene, fact: Fact, mention: range) -> bool:
+    sides = [
+        list(_items(scene, mention.start - 1, -1)),
+        list(_items(scene, mention.stop, 1)),
+    ]
+    others = [mark for side in sides for mark in side]
+    return Role.OR in others or len(others) > _MOST_OTHER_ITEMS
+
+
+def _items(scene: Scene, place: int, step: int) -> Iterator[Role]:
+    """The mark before each short item of the list that runs on from `place`, gold's aside."""
+    at, mark, item = scene.answer.word_at, None, list[int]()
+    for here in range(place, place + 60 * step, step):
+        role = at(here).role
+        if role is Role.CONTENT:
+            item.append(here)
+        elif role in _LIST_MARKS and at(here).text not in "()|":
+            if mark and item and any(map(scene.is_new, item)):
+                yield mark
+            mark, item = role if item or mark is not Role.OR else mark, []
+        if len(item) > (_LONGEST_ITEM if mark else 1):
+            if mark is Role.OR and any(map(scene.is_new, item[:2])):
+                yield mark
+            return
+
+
+def _is_altered(scene: Scene, fact: Fact, mention: range) -> bool:
+    """West Virginia is not Virginia, and Л. Н. Толстой is not А. Н. Толстой."""
+    at = scene.answer.word_at
+    before = mention.start - 1 - (at(mention.start - 1).text == "-")
+    if at(before).stem in _RENAMING and scene.is_new(before):
+        return True
+    if not fact.is_name:
+        return False
+    first = fact.terms[0].text
+    if len(first) == 1 and first.isupper() and f"{first}." in scene.gold.text:
+        nearby = range(mention.start - 3, mention.stop + 2)
+        return not any(at(place).text.startswith(first) for place in nearby)
+    return any(at(place).role in _LIST_MARKS and at(place).text not in ",()" for place in mention)
+
+
+def _is_rivalled(scene: Scene, fact: Fact, mention: range) -> bool:
+    """Another value comes first, or stands between the fact's words."""
+    answer = scene.answer
+    for key in fact.keys:
+        if isinstance(key, Word):
+            continue
+        own = {place for other in fact.keys for place in answer.places(other)}
+        if any(n in mention and n not in own for n in answer.amounts_like(key, Likeness.RIVAL)):
+            return True
+        if next(scene.rivals(key), mention.start) < mention.start:
+            return True
+    earlier = range(answer.around(mention.start, mention[-1]).start)
+    return fact.is_name and any(True for _ in scene.new_names(earlier))
