@@ -5,7 +5,8 @@ from functools import cache
 from hashlib import md5
 
 # Python's own `ast` and `tokenize` give different output from one version to the next.
-_PROSE = re.compile(r'(?ms)^ *(?:""".*?"""|#[^\n]*)$')
+# A docstring opens a file or follows a colon; word lists in triple quotes do neither.
+_PROSE = re.compile(r'(?m)(?:\A|(?<=:\n)) *"{3}(?:(?!"{3})[\s\S])*"{3}$|^ *#.*')
 
 
 @cache
@@ -14,11 +15,9 @@ def rules_fingerprint() -> str:
     from importlib.resources import files  # Slower to import than the whole judge.
 
     modules = sorted(files(__package__).iterdir(), key=lambda module: module.name)
-    return fingerprint_of(
-        "\n".join(m.read_text("utf-8") for m in modules if m.name.endswith(".py"))
-    )
+    return fingerprint_of(*(m.read_text("utf-8") for m in modules if m.name.endswith(".py")))
 
 
-def fingerprint_of(source: str) -> str:
-    code = "\n".join(filter(str.strip, _PROSE.sub("", source).split("\n")))
-    return md5(code.encode(), usedforsecurity=False).hexdigest()
+def fingerprint_of(*sources: str) -> str:
+    lines = (line for source in sources for line in _PROSE.sub("", source).split("\n"))
+    return md5("\n".join(filter(str.strip, lines)).encode(), usedforsecurity=False).hexdigest()

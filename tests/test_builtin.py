@@ -1,0 +1,67 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from src.records import Answer, Case, GoldRow
+from src.submission.builtin import judge_by_rules
+from src.submission.builtin.fingerprint import fingerprint_of
+
+LEAVE, CITY = "Сколько длится отпуск?", "Where is the office?"
+
+
+def judge(question, gold, answer):
+    return judge_by_rules(Case(GoldRow("1", question, gold), Answer("1", answer)))
+
+
+@pytest.mark.parametrize(
+    ("question", "gold", "answer", "expected"),
+    [
+        (LEAVE, "28 дней", "Отпуск длится **двадцать восемь** дней [1].", "correct"),
+        (LEAVE, "14 дней", "Две недели.", "correct"),
+        (LEAVE, "28 дней", "Отпуск длится 24 дня.", "contradiction"),
+        (LEAVE, "28 дней", "Не 28 дней.", "contradiction"),
+        (LEAVE, "28 дней", "Неверно, что отпуск длится 28 дней.", "to_check"),
+        (LEAVE, "28 дней", "28 или 30 дней", "to_check"),
+        (LEAVE, "не более 5 дней", "Не менее 5 дней.", "to_check"),
+        (LEAVE, "28 дней", "Решение:", "omission"),
+        (LEAVE, "28 дней", LEAVE, "omission"),
+        (LEAVE, "28 дней", "В документах нет информации.", "refusal"),
+        ("Где маяк?", "Египет", "Маяк стоял в Египте.", "correct"),
+        ("Кто автор?", "Лев Толстой", "Алексей Толстой", "to_check"),
+        ("Когда?", "5 марта 2020", "05.03.2020", "correct"),
+        ("Можно ли?", "Да", "Нет, нельзя.", "contradiction"),
+        (CITY, "Paris", ":", "omission"),
+        (CITY, "Paris", "В Париже.", "to_check"),
+        (CITY, "Paris", "Paris, Rome, Oslo, Bern", "to_check"),
+        (CITY, "Virginia", "West Virginia", "to_check"),
+        ("Revenue?", "$1.5 million", "It was $1,500,000.", "correct"),
+        ("Revenue?", "$1.54 million", "It was $1.5 million.", "to_check"),
+        ("Limits?", "juniors 10, seniors 20", "juniors 20, seniors 10", "to_check"),
+    ],
+)
+def test_rules_decide_only_what_is_sure(question, gold, answer, expected):
+    opinion = judge(question, gold, answer)
+    assert (opinion.kind or opinion.verdict) == expected
+
+
+def test_the_reason_names_both_values_in_the_language_of_the_question():
+    assert judge(LEAVE, "28 дней", "24 дня").reason == "В ответе «24 дня», а в эталоне «28 дней»."
+
+
+PIECES = ["1", "2020", "-", "May", "one", "hundred", "не", "$", ",", ".", "A", "days", "٣", "до"]
+TEXTS = st.lists(st.sampled_from(PIECES)).map(" ".join) | st.text()
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(TEXTS, TEXTS, TEXTS)
+def test_any_text_gets_a_reason_and_only_wrong_has_a_kind(question, gold, answer):
+    opinion = judge(question, gold, answer)
+    assert opinion.reason
+    assert (opinion.kind is not None) == (opinion.verdict == "wrong")
+
+
+def test_the_fingerprint_follows_code_and_not_prose():
+    assert fingerprint_of('"""Doc."""\n\n# Why.\nx = 1\n') == fingerprint_of("x = 1")
+    assert fingerprint_of("x = 1") != fingerprint_of("x = 2")
+    table = 'x = f(\n    """{}"""\n)\n'
+    assert fingerprint_of(table.format("one")) != fingerprint_of(table.format("two"))
