@@ -30,6 +30,7 @@ def judge(question, gold, answer):
         ("Кто автор?", "Лев Толстой", "Алексей Толстой", "to_check"),
         ("Когда?", "5 марта 2020", "05.03.2020", "correct"),
         ("Можно ли?", "Да", "Нет, нельзя.", "contradiction"),
+        ("Можно ли?", "Нет", "Нельзя.", "to_check"),
         (CITY, "Paris", ":", "omission"),
         (CITY, "Paris", "В Париже.", "to_check"),
         (CITY, "Paris", "Paris, Rome, Oslo, Bern", "to_check"),

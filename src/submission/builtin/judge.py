@@ -6,7 +6,7 @@ from .doubts import Scene, doubt, is_denied
 from .facts import Fact, facts_of, mentions
 from .passage import Passage
 from .reasons import Finding, Reason
-from .stance import adds_nothing, refuses, yes_or_no
+from .stance import adds_nothing, is_empty, refuses, yes_or_no
 from .words import is_russian
 
 _MOST_KEYS = 60
@@ -54,7 +54,7 @@ def _of_yes_or_no(scene: Scene, expected: bool, rest: str) -> Finding:
     if not (given := yes_or_no(scene.answer)):
         if refuses(scene.answer):
             return Finding(Reason.REFUSED, gold.text)
-        silent = adds_nothing(scene.answer, Passage(""))
+        silent = is_empty(scene.answer, question)
         return Finding(Reason.EMPTY if silent else Reason.MISSING, gold.text)
     if given[0] != expected:
         # To a negative question, yes and no can mean the same.
@@ -82,12 +82,14 @@ def _of_facts(scene: Scene) -> Finding:
     if not any(answer.has(key) for key in keys if in_question or not question.has(key)):
         if refuses(answer):
             return Finding(Reason.REFUSED, gold.text)
-        if adds_nothing(answer, Passage("") if in_question else question):
+        if is_empty(answer, question):
             return Finding(Reason.EMPTY, gold.text)
     findings = [_of_fact(scene, fact) for fact in facts]
     for verdict in (Verdict.WRONG, Verdict.TO_CHECK):
         if worst := next((found for found in findings if found.verdict is verdict), None):
             return worst
+    if not all(map(answer.has, gold.amounts.values())) and any(map(scene.is_new, answer.amounts)):
+        return Finding(Reason.RIVALLED, gold.text)
     if refuses(answer):
         return Finding(Reason.HEDGED, gold.text)
     if in_question and not all(map(gold.has, answer.content())):

@@ -16,7 +16,7 @@ _MARKUP = re.compile(
 _LIST_NUMBER = re.compile(r"\n[ \t>#*]{0,12}\d{1,2}[.)]\**(?= +\S)")
 _SOURCE_LINE = re.compile(r"(?i)\n[ >*_(]{0,6}(?:источники?|sources?|references?)\**:[^\n]*")
 _SHORTENED = re.compile(
-    r"\.(?:(?<=\b[A-ZА-Я]\.)|(?<=\b(?:Mr|Dr|St|Jr|Sr|Mt|vs|pp|им|ул)\.)|(?<=\b[pп]\.)"
+    r"\.(?:(?<=\b[A-ZА-Я]\.)|(?<=\b(?:Mr|Dr|St|Jr|Sr|Mt|vs|pp|им|ул)\.)|(?<=\b[pпгр]\.)"
     r"|(?<=\b(?:Mrs|стр|тыс|млн|Jan|Feb|Aug|Sep|Oct|Nov|Dec)\.)|(?= [a-zа-я]))"
 )
 _TOKEN = re.compile(

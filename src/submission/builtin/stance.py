@@ -7,7 +7,8 @@ from .words import Word, stems
 
 _REFUSAL = re.compile(
     r"\b(?:i|we)(?: am|'m| was)? (?:do not|don't|cannot|can't|could not|couldn't|did not|didn't"
-    r"|unable to|not able to) (?:\w+ )?(?:know|have(?! personal)|find|answer|provide|say|tell|help|determine)"
+    r"|unable to|not able to) (?:\w+ )?"
+    r"(?:know|have(?! personal)|find|answer|provide|say|tell|help|determine)"
     r"|\b(?:no|not enough|insufficient) (?:\w+ )?(?:information|data|mention|answer)\b"
     r"|\b(?:context|documents?|documentation|passages?|sources|text|knowledge base)"
     r" (?:provided )?(?:does not|doesn't|do not|don't) (?:\w+ )?"
@@ -44,9 +45,14 @@ def yes_or_no(passage: Passage) -> tuple[bool, str] | None:
     return (bool(match[1]), passage.text[match.end() :]) if match else None
 
 
+def is_empty(answer: Passage, question: Passage) -> bool:
+    """Punctuation, an opener or the question itself. «Можно» to «Можно ли?» is an answer."""
+    words = (term for term in answer.terms if any(map(str.isalnum, term.text)))
+    if all(isinstance(term, Word) and term.stem in _CEREMONY for term in words):
+        return True
+    return answer.text.casefold().strip("?. ") == question.text.casefold().strip("?. ")
+
+
 def adds_nothing(answer: Passage, question: Passage) -> bool:
-    """Only punctuation, an opener such as «Решение:», or the words of the question."""
-    return all(
-        question.has(term) or (isinstance(term, Word) and term.stem in _CEREMONY)
-        for term in answer.content()
-    )
+    """Whether every content word comes from the question."""
+    return all(map(question.has, answer.content()))
