@@ -14,7 +14,7 @@ import math
 from bisect import bisect_left
 from collections import deque
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 
 OPENING = 32
 """Calls in flight before anything is known."""
@@ -91,6 +91,7 @@ class Refusals:
         self._refusal_takes = 0.0
         self._load = _Bound()
         self._rate = _Bound()
+        self._best_rate = 0
         self._resting: list[tuple[float, int]] = []
 
     @property
@@ -133,7 +134,16 @@ class Refusals:
             self._load = self._load.revised(_peak_load(accepted), slot, wait)
             self._resting.append((slot.ended + wait, slot.load))
         else:
-            self._rate = self._rate.revised(_rate_at(slot.sent, accepted), slot, wait)
+            self._blame_rate(_rate_at(slot.sent, accepted), slot, wait)
+
+    def _blame_rate(self, rate: int, slot: Slot, wait: float) -> None:
+        is_lone = sum(other.refused for other in islice(reversed(self._recent), 10)) < 5
+        self._best_rate = max(rate, self._best_rate) if is_lone else rate
+        if rate < 0.85 * self._best_rate:
+            # Slowing down has not ended these lone refusals, so they come by chance.
+            self._rate, self._best_rate = _Bound(), 0
+        else:
+            self._rate = self._rate.revised(rate, slot, wait)
             self._load, self._resting = _Bound(), []
 
     def _count_accepted(self, now: float) -> None:
