@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from dataclasses import replace
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -56,6 +57,12 @@ def test_a_limit_that_moves_is_followed(kind, before, after):
     provider, seconds = play(Profile(median=0.5, **{kind: before}, later=(3, second)))
     assert seconds < 3 + 1.2 * (1 - 3 / floor(first)) * floor(second) + 9
     assert provider.load.refused < CALLS / 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_refusals_that_come_by_chance_do_not_throttle_the_run(seed):
+    profile = replace(PROFILES["tight"], chance_refusals=0.1)
+    assert play(profile, seed=seed)[1] < 2 * floor(profile)
 
 
 def test_a_refused_call_waits_as_long_as_it_was_told():

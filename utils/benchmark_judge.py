@@ -22,10 +22,11 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from src import files
-from utils.provider_profiles import PROFILES, Profile
+from utils.provider_profiles import OTHER_PROFILES, PROFILES, Profile
 from utils.simulated_provider import Call, SimulatedProvider
 
 ROOT = Path(__file__).parent.parent
+ALL_PROFILES = PROFILES | OTHER_PROFILES
 ANSWERS = 396
 TEXT = "the archive keeps every signed report for review while each office files its own"
 WORDS = TEXT.split()
@@ -142,7 +143,7 @@ def _print_row(*cells: object) -> None:
 
 
 def compare(name: str, options: argparse.Namespace) -> None:
-    profile, count = PROFILES[name], ANSWERS * (10 if name == "instant" else 1)
+    profile, count = ALL_PROFILES[name], ANSWERS * (10 if name == "instant" else 1)
     entrants = [("arena", None, seed) for seed in range(options.repeats)]
     for peer in ("inspect", "ragas"):
         if getattr(options, peer):
@@ -181,7 +182,7 @@ def _pad_cache(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the judge, and its peers if given.")
-    parser.add_argument("profiles", nargs="*", help=f"of {', '.join(PROFILES)}; by default all")
+    parser.add_argument("profiles", nargs="*", help=f"of {', '.join(ALL_PROFILES)}")
     parser.add_argument("--inspect", metavar="PYTHON", help="an interpreter that has inspect-ai")
     parser.add_argument("--ragas", metavar="PYTHON", help="an interpreter that has ragas")
     parser.add_argument("--repeats", type=int, default=3, help="runs of the arena; peers get one")

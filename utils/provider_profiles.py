@@ -23,6 +23,8 @@ class Profile:
     meter: Literal["sliding", "fixed", "bucket"] = "sliding"
     burst: float = 0
     """The size of the bucket; by default one second's worth."""
+    chance_refusals: float = 0.0
+    """The share of calls refused whatever the load."""
     workers: int = 0
     """It serves this many at once, and silently queues the rest."""
     later: "tuple[float, Profile] | None" = None
@@ -37,6 +39,15 @@ PROFILES = {
     "local": Profile(median=0.15, sigma=0.3, workers=4),
     "instant": Profile(),
 }
+OTHER_PROFILES = {
+    "wide": Profile(median=2, in_flight=150),
+    "bucket": Profile(median=0.8, per_second=35, meter="bucket", burst=10),
+    "fixed": Profile(median=0.2, per_second=30, meter="fixed"),
+    "falling": Profile(median=0.4, in_flight=40, later=(2, Profile(median=0.4, in_flight=10))),
+    "rising": Profile(median=0.4, in_flight=5, later=(4, Profile(median=0.4, in_flight=30))),
+    "flaky": Profile(median=0.6, in_flight=48, chance_refusals=0.08),
+}
+"""A check that the controller is general: it was not tuned on these."""
 
 
 class Load:
@@ -58,7 +69,8 @@ class Load:
         """Take as long as the call would. False at once if it is refused."""
         now = asyncio.get_running_loop().time()
         profile = self._profile_at(now)
-        if self.in_flight >= profile.in_flight or not self._metered(profile, now):
+        unlucky = profile.chance_refusals and self._random.random() < profile.chance_refusals
+        if unlucky or self.in_flight >= profile.in_flight or not self._metered(profile, now):
             self.refused += 1
             return False
         self.accepted += 1

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -56,7 +57,7 @@ class Provider:
     async def client(self) -> "Client":
         if self._client is None:
             async with self._loading:
-                self._client = self._client or await asyncio.to_thread(self._load_client)
+                self._client = self._client or await asyncio.to_thread(_load_client, self._settings)
         return self._client
 
     def stop(self, fault: Fault, model: str) -> JudgeStopped:
@@ -73,14 +74,17 @@ class Provider:
         second = model == self._settings.secondary_model and model != self._settings.model
         return "SECONDARY_MODEL" if second else "EVAL_MODEL"
 
-    def _load_client(self) -> "Client":
-        # Collecting garbage while thousands of classes are built only slows the import down.
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            from .client import Client  # Late, so that a fully cached run never imports openai.
 
-            return Client(self._settings)
-        finally:
-            if collecting:
-                gc.enable()
+def _load_client(settings: Settings) -> "Client":
+    # The import builds thousands of classes that live for good. Keeping the collector away from
+    # them saves a tenth of a second now, and as much again at exit.
+    first = "openai" not in sys.modules and gc.isenabled()
+    if first:
+        gc.disable()
+    try:
+        from .client import Client  # Late, so that a fully cached run never imports openai.
+    finally:
+        if first:
+            gc.freeze()
+            gc.enable()
+    return Client(settings)

@@ -92,6 +92,7 @@ class _Grading:
         self._budget = budget
         self._on_grade = on_grade
         self._batch = Batch()
+        self._time_limit = asyncio.timeout(None)
         self._pause_at = 0.0
 
     async def grade_known(self, cases: Sequence[Case]) -> list[Case]:
@@ -109,7 +110,7 @@ class _Grading:
     async def grade_rest(self, cases: Sequence[Case], *, workers: int) -> None:
         queue = iter(cases)
         try:
-            async with asyncio.timeout(None) as self._time_limit:
+            async with self._time_limit:
                 await _together([self._work(queue) for _ in cases[:workers]])
         except TimeoutError:
             if not self._batch.stop:
