@@ -92,6 +92,19 @@ def test_any_number_of_answers_too_long_does_not_stop_the_run(bench):
     assert all(grade.failed for grade in bench.grade(cases(70)))
 
 
+def test_many_failing_rows_among_good_ones_do_not_stop_the_run(bench):
+    bench.wait(first_pause=0.05)  # So that they are all given up after the last success.
+    bench.provider.script = lambda call: error(500) if int(call.answer[-1]) % 2 == 0 else None
+    assert sum(grade.failed for grade in bench.grade(cases(140))) == 70
+
+
+def test_a_provider_that_breaks_half_way_stops_the_run(bench):
+    bench.provider.script = lambda call: error(500) if call.number > 50 else None
+    with pytest.raises(JudgeStopped, match="Every call"):
+        bench.grade(cases(400))
+    assert len({call.answer for call in bench.provider.calls}) < 300
+
+
 def test_after_four_failures_in_forty_a_retry_makes_four_calls(bench):
     bench.provider.script = lambda call: error(500) if call.answer.endswith("7") else None
     assert sum(grade.failed for grade in bench.grade(cases(40))) == 4

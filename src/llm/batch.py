@@ -25,6 +25,7 @@ class Batch:
         self._copies = 0
         self._retrying: dict[str, dict[object, int]] = {}
         self._lost: Counter[str] = Counter()
+        self._last_success: dict[str, float] = {}
         self._shut_out_since: dict[str, float] = {}
 
     @asynccontextmanager
@@ -62,6 +63,7 @@ class Batch:
         self._retrying.pop(model, None)
         self._shut_out_since.pop(model, None)
         self._lost[model] = 0
+        self._last_success[model] = now()
 
     def stumbled(self, model: str, call: object, fault: Fault) -> None:
         self._copies += fault.kind is Kind.TIMEOUT  # Abandoned, and billed like a copy.
@@ -71,9 +73,11 @@ class Batch:
         """Record a refusal of the only call in flight. For how many seconds has that lasted?"""
         return now() - self._shut_out_since.setdefault(model, now())
 
-    def lost(self, model: str, fault: Fault) -> bool:
+    def lost(self, model: str, fault: Fault, *, began: float) -> bool:
         """Record a call given up. True when the run should give up too."""
-        self._lost[model] += _WEIGHTS.get(fault.kind, 1)
+        # If others succeeded while it was failing, the fault lay with the call.
+        if began >= self._last_success.get(model, began):
+            self._lost[model] += _WEIGHTS.get(fault.kind, 1)
         return self._lost[model] >= _HOPELESS
 
     def ended(self, model: str, call: object) -> None:

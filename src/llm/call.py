@@ -144,6 +144,6 @@ class Call(Generic[T]):
             )
             or not self._provider.patience.can_wait_out(fault)
         )
-        if self._batch.lost(model, fault) or hopeless:
+        if self._batch.lost(model, fault, began=self._began) or hopeless:
             raise self._provider.stop(fault, model)
         return Outcome(None, fault.raw, str(fault), self._meter.usage())
