@@ -267,3 +267,11 @@ print(sorted({"pandas", "numpy", "openpyxl", "chardet"} & set(sys.modules)))
 """
     root = Path(__file__).parents[1]
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root).strip() == b"[]"
+
+
+@pytest.mark.parametrize(
+    "content", ["id,answer\n1,Röntgen\n".encode("cp1252"), "id,answer\n1,Москва".encode() + b"\xa0"]
+)
+def test_text_that_would_come_out_garbled_is_refused(content):
+    with pytest.raises(ArenaError, match="Line 2"):
+        table(content)

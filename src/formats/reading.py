@@ -16,6 +16,9 @@ _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 # Not cp1252: with it as a rival, the Russian answers in a mostly English file come out garbled.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1251")
+# Any bytes are valid cp1251, so two misreadings are told by their result: Russian in UTF-8, and a
+# Western accent inside a word. Letters that look Latin are left out: people do mistype those.
+_GARBLED = re.compile(r"(?:[РС][^\x00-\x7fА-я]){3}|(?<![\w\\])[A-Za-z]++[бвгджзийлмнтфцчшщъыьэюя][a-z]*+\b")
 _FENCED = re.compile(r"\s*+```\w*+(\r?\n.*\n)```\s*+", re.DOTALL)
 
 
@@ -68,6 +71,14 @@ def _text(content: bytes) -> str:
         no_match_encoding="cp1251",
     )
     try:
-        return content.decode(str(found["encoding"]))
+        text = content.decode(str(found["encoding"]))
     except (LookupError, UnicodeError) as error:
         raise ArenaError("The file is not readable text. Save it in UTF-8, or as XLSX.") from error
+    if "1251" in str(found["encoding"]) and (garbled := _GARBLED.search(text)):
+        raise ArenaError(
+            "Line {line} reads as “{text}”, so the file's encoding is unknown or mixed. "
+            "Save it in UTF-8, or as XLSX.",
+            line=text.count("\n", 0, garbled.start()) + 1,
+            text=garbled[0],
+        )
+    return text
