@@ -1,6 +1,7 @@
 """One data folder, opened: the stores that every operation works on."""
 
 from . import files
+from .audits import AuditStore
 from .envs import Settings
 from .errors import ArenaError
 from .gold import Snapshots
@@ -27,6 +28,7 @@ class Arena:
         self.runs = RunStore(data / "runs")
         self.sheets = SheetStore(self.runs, self.snapshots)
         self.overrides = OverrideStore(data / "human" / "verdicts.jsonl")
+        self.audits = AuditStore(data / "human")
         self.judges = JudgePool(settings)
 
     def sheet(self, id_or_name: str) -> Sheet:

@@ -35,6 +35,8 @@ class Settings:
     max_concurrency: int | None
     max_run_cost_usd: float | None
     proxy_url: str = field(repr=False)
+    xai_api_key: str = field(repr=False)
+    rag_api_key: str = field(repr=False)
 
     def __post_init__(self) -> None:
         if set(self.edit_passwords) & set(self.submit_passwords):
@@ -69,6 +71,8 @@ class Settings:
             max_concurrency=int(concurrency) if concurrency else None,
             max_run_cost_usd=_positive(given, "MAX_RUN_COST_USD", whole=False),
             proxy_url=_url(given, "PROXY_URL", ("http", "https", "socks5", "socks5h")),
+            xai_api_key=given.get("XAI_API_KEY", ""),
+            rag_api_key=given.get("RAG_API_KEY", ""),
         )
 
 

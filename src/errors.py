@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import orjson
+
 
 class Message:
     """An English sentence with `{named}` gaps. The template is the key of its translations."""
@@ -20,6 +22,11 @@ class Message:
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> "Message":
         return cls(row["template"], **row["values"])
+
+
+def in_english(result: object) -> bytes:
+    """A result as JSON for programs, each message in it as its English sentence."""
+    return orjson.dumps(result, default=Message.__str__)
 
 
 class ArenaError(Exception):

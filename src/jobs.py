@@ -1,12 +1,14 @@
-"""Runs graded in the background of a server, whether or not anyone is watching."""
+"""Work done in the background of a server, whether or not anyone is watching."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Coroutine
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 
 from .arena import Arena
-from .errors import ArenaError
+from .errors import ArenaError, Message
 from .operations import grading
 from .runs import Claim
 
@@ -15,10 +17,25 @@ log = logging.getLogger(__name__)
 _WATCH_SECONDS = 3
 
 
+@dataclass
+class Task:
+    """Progress of work that is not a run. It is listed until it succeeds."""
+
+    total: int
+    done: int = 0
+    failure: Message | None = None
+
+    def advance(self) -> None:
+        self.done += 1
+
+
 class Jobs:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._tasks: set[asyncio.Task[object]] = set()
+        self.tasks: dict[str, Task] = {}
+        self._lock = threading.Lock()
+        self._steps = 0
+        self._running: set[asyncio.Task[object]] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
 
     @asynccontextmanager
@@ -29,26 +46,51 @@ class Jobs:
         try:
             yield
         finally:
-            for task in self._tasks:
+            for task in self._running:
                 task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await asyncio.gather(*self._running, return_exceptions=True)
             await self._arena.judges.aclose()
 
     def start(self, *claims: Claim) -> None:
-        self.spawn(grading.grade_all(self._arena, claims))
+        self._hand_over(grading.grade_all(self._arena, claims))
 
-    def spawn(self, work: Coroutine[object, object, object]) -> None:
-        """Do the work in the background. May be called from any thread."""
+    def track(
+        self, name: str, work: Callable[[Callable[[], None]], Awaitable[object]], *, total: int
+    ) -> None:
+        """Start `work`, which calls its argument `total` times, unless it is under way already."""
+        with self._lock:
+            if name in self.tasks and not self.tasks[name].failure:
+                return
+            task = self.tasks[name] = Task(total)
+
+        async def run() -> None:
+            try:
+                await work(task.advance)
+                del self.tasks[name]
+            except Exception as error:
+                task.failure = grading.explain(error)
+            self._steps += 1
+
+        self._hand_over(run())
+
+    def is_busy(self) -> bool:
+        return any(not task.failure for task in list(self.tasks.values()))
+
+    def pulse(self) -> object:
+        """Changes whenever a task does."""
+        return [self._steps, [task.done for task in list(self.tasks.values())]]
+
+    def _hand_over(self, work: Coroutine[object, object, object]) -> None:
         assert self._loop, "Jobs.running() has not been entered"
         self._loop.call_soon_threadsafe(self._spawn, work)
 
     def _spawn(self, work: Coroutine[object, object, object]) -> None:
         task = asyncio.create_task(work)
-        self._tasks.add(task)
+        self._running.add(task)
         task.add_done_callback(self._finished)
 
     def _finished(self, task: asyncio.Task[object]) -> None:
-        self._tasks.discard(task)
+        self._running.discard(task)
         if not task.cancelled() and task.exception():
             log.error("a background job broke", exc_info=task.exception())
 

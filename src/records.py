@@ -16,6 +16,15 @@ class Verdict(StrEnum):
     TO_CHECK = "to_check"
 
 
+VERDICT_NAMES: dict[str | None, str] = {
+    Verdict.CORRECT: "Correct",
+    Verdict.WRONG: "Wrong",
+    Verdict.TO_CHECK: "ToCheck",
+    "unanswered": "Unanswered",
+    None: "",
+}
+
+
 class FailureKind(StrEnum):
     """How a wrong answer is wrong."""
 

@@ -9,7 +9,7 @@ from ..arena import Arena
 from ..errors import ArenaError
 from ..formats import write_table
 from ..gold_versioning import ACTIVE
-from ..operations import gold_edits
+from ..operations import gold_edits, suspects
 from ..records import Json
 from . import terminal
 from .command import AUTHOR, COLUMN, FILE, Result, argument, author, command, switch, upload
@@ -122,6 +122,22 @@ def diff(arena: Arena, args: Namespace) -> Result:
     state = arena.gold.require()
     old = arena.gold.get(args.old) if args.old else state.saved or state.active
     return _changes(gold_diff.diff(old, arena.gold.get(args.new)))
+
+
+@command("gold suspects")
+def list_suspects(arena: Arena, args: Namespace) -> Result:
+    """Rank the questions whose gold is probably wrong, with the evidence."""
+    found = suspects.find(arena)
+    rows = ((suspect.row.id, suspect.row.question, suspect.why) for suspect in found)
+    data = {"suspects": [{"id": suspect.row.id, "why": suspect.why} for suspect in found]}
+    return Result(data, lambda: terminal.table(("Id", "Question", "Why"), rows))
+
+
+@command("gold confirm", argument("id", metavar="QID"), AUTHOR)
+def confirm(arena: Arena, args: Namespace) -> Result:
+    """Say that a suspect's gold is right. It leaves the list until it is edited."""
+    suspects.confirm(arena, args.id, author=author(args))
+    return Result({"id": args.id}, lambda: terminal.say(f"{args.id} is confirmed."))
 
 
 def _changes(changes: list[gold_diff.RowChange]) -> Result:

@@ -28,17 +28,21 @@ from .results import show_board, show_run
 T = TypeVar("T")
 
 
-def with_judges(arena: Arena, work: Callable[[Callable[[Run], None]], Awaitable[T]]) -> T:
-    """Run `work`, handing it a function that shows progress, and close the connections after."""
+def finish(arena: Arena, work: Awaitable[T]) -> T:
+    """Wait for work that calls the judges, and close their connections after it."""
 
     async def run() -> T:
         try:
-            with terminal.progress() as report:
-                return await work(report)
+            return await work
         finally:
             await arena.judges.aclose()
 
     return asyncio.run(run())
+
+
+def with_progress(arena: Arena, work: Callable[[Callable[[Run], None]], Awaitable[T]]) -> T:
+    with terminal.progress() as report:
+        return finish(arena, work(report))
 
 
 def _exit_of(*runs: Run) -> Exit:
@@ -84,7 +88,7 @@ def judge(arena: Arena, args: Namespace) -> Result:
         return Result(preview)
     claim = submissions.start(arena, submission, author=author(args))
     return _run_result(
-        with_judges(
+        with_progress(
             arena,
             lambda report: grading.grade(arena, claim, cases=submission.cases, on_progress=report),
         )
@@ -96,7 +100,7 @@ def retry(arena: Arena, args: Namespace) -> Result:
     """Go on with a stopped run, or ask again for the answers whose calls failed."""
     claim = grading.reopen(arena, arena.runs.get(args.run))
     return _run_result(
-        with_judges(arena, lambda report: grading.grade(arena, claim, on_progress=report))
+        with_progress(arena, lambda report: grading.grade(arena, claim, on_progress=report))
     )
 
 
@@ -123,7 +127,9 @@ def rescore(arena: Arena, args: Namespace) -> Result:
     if args.dry_run:
         return Result(preview)
     plan, claims = rescoring.start(arena, secondary=args.secondary)
-    graded = with_judges(arena, lambda report: grading.grade_all(arena, claims, on_progress=report))
+    graded = with_progress(
+        arena, lambda report: grading.grade_all(arena, claims, on_progress=report)
+    )
     board = boards.board(arena, plan.board)
     runs = [row for row in board.to_json() if not row["published_from"]]
     moved = rescoring.moves(arena, board) if claims else []

@@ -6,12 +6,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from .. import __version__, files
+from .. import __version__
 from ..arena import Arena
 from ..envs import Settings
-from ..errors import ArenaError
+from ..errors import ArenaError, JudgeStopped, in_english
 from ..formats import AmbiguousColumns
-from . import gold, judging, results, serving, terminal, upkeep  # noqa: F401  (they declare the commands)
+from . import auditing, comparing, gold, judging, results, serving, terminal, upkeep  # noqa: F401  (they declare the commands)
 from .command import COMMANDS, Exit, Result
 
 _GROUPS = {"gold": "Import, save, compare and export the gold.", "audit": "Measure the judge."}
@@ -45,12 +45,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.note(f"error: {error}")
         if isinstance(error, AmbiguousColumns):
             terminal.note(f"Choose one with --column {error.field}=NAME")
-        return Exit.BAD_INPUT
+        return Exit.UNTRUSTED if isinstance(error, JudgeStopped) else Exit.BAD_INPUT
     except KeyboardInterrupt:
         terminal.note("Interrupted. The same command goes on from here.")
         return _INTERRUPTED
     if args.json:
-        sys.stdout.write(files.json_line(result.data).decode())
+        print(in_english(result.data).decode())
     else:
         result.show()
     return result.exit

@@ -7,10 +7,10 @@ from itertools import groupby
 from ..arena import Arena
 from ..operations import boards, run_labels, verdicts
 from ..operations.review import Review
-from ..records import Json, Verdict
+from ..records import VERDICT_NAMES, Json, Verdict
 from . import terminal
 from .command import AUTHOR, RUN, Result, argument, author, command, switch
-from .terminal import VERDICT_NAMES, percent, with_interval
+from .terminal import percent, with_interval
 
 
 def show_run(run: Json) -> None:

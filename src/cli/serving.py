@@ -8,7 +8,7 @@ from ..envs import BUILTIN_JUDGE
 from ..operations import demo as demo_data
 from . import terminal
 from .command import Result, argument, command, switch
-from .judging import with_judges
+from .judging import with_progress
 
 _ADDRESS = (
     argument("--host", default="127.0.0.1", help="default: %(default)s"),
@@ -30,7 +30,7 @@ def serve(arena: Arena, args: Namespace) -> Result:
 )
 def demo(arena: Arena, args: Namespace) -> Result:
     """Start the web app on sample gold and runs, in a folder of their own."""
-    with_judges(arena, lambda report: demo_data.fill(arena, on_progress=report))
+    with_progress(arena, lambda report: demo_data.fill(arena, on_progress=report))
     terminal.note(f"Sample files to upload are in {arena.folder / demo_data.SAMPLES}")
     return _serve(arena, args, open_browser=not args.no_browser)
 

@@ -17,8 +17,6 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PIPED_WIDTH = 200
 _TEXT_COLUMNS = {"Name", "Reason", "Why", "Message", "Question"}
 
-VERDICT_NAMES = {"correct": "Correct", "wrong": "Wrong", "to_check": "ToCheck", None: ""}
-
 
 def _plain(value: object) -> str:
     return _CONTROL.sub("\ufffd", str(value))
@@ -64,10 +62,8 @@ def note_columns(columns: Mapping[str, str]) -> None:
         note(f"Columns: {', '.join(renamed)}")
 
 
-@contextmanager
-def progress() -> Iterator[Callable[[Run], None]]:
-    """A bar for each run that is reported to the function it yields."""
-    bars = Progress(
+def _bars() -> Progress:
+    return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         MofNCompleteColumn(),
@@ -76,7 +72,20 @@ def progress() -> Iterator[Callable[[Run], None]]:
         transient=True,
         disable=not sys.stderr.isatty(),
     )
-    tasks = {}
+
+
+@contextmanager
+def counter(name: str, total: int) -> Iterator[Callable[[], None]]:
+    """One bar, which each call of the function it yields moves on by one."""
+    with _bars() as bars:
+        task = bars.add_task(name, total=total, facts="")
+        yield lambda: bars.advance(task)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[Run], None]]:
+    """A bar for each run that is reported to the function it yields."""
+    bars, tasks = _bars(), {}
 
     def report(run: Run) -> None:
         tally = run.tally

@@ -7,14 +7,14 @@ from ..arena import Arena
 from ..operations import doctor as checks
 from . import terminal
 from .command import Exit, Result, command
-from .judging import with_judges
+from .judging import finish
 
 
 @command("doctor")
 def doctor(arena: Arena, args: Namespace) -> Result:
     """Check the settings and the data folder, and make one real call to each judge."""
     local = checks.check_folder(arena)
-    findings = local + with_judges(arena, lambda _: checks.check_judges(arena))
+    findings = local + finish(arena, checks.check_judges(arena))
     healthy = all(finding.ok for finding in findings)
     failure = Exit.UNTRUSTED if all(finding.ok for finding in local) else Exit.BAD_INPUT
 

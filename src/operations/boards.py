@@ -50,7 +50,7 @@ def describe(run: Run) -> Json:
         **asdict(run.spending),
         "seconds": run.seconds,
         "seconds_left": run.seconds_left,
-        "failure": run.failure and str(Message.from_json(run.failure)),
+        "failure": run.failure and Message.from_json(run.failure),
         "author": run.author,
         "created": run.created,
         "submitted": run.submitted,

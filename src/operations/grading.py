@@ -121,7 +121,7 @@ async def grade_all(
 
 
 async def _judge(arena: Arena, run: Run, cases: Sequence[Case] | None, progress: _Progress) -> None:
-    _check_same_judge(arena, run)
+    check_same_judge(arena, run)
     if cases is None:
         cases = await asyncio.to_thread(
             lambda: pair(arena.snapshots.get(run.gold.digest), arena.runs.answers(run))
@@ -148,17 +148,18 @@ def _outcome(judging: asyncio.Task[None]) -> tuple[Status, Message | None]:
     if judging.cancelled():
         return Status.CANCELLED, None
     error = judging.exception()
-    if error is None:
-        return Status.DONE, None
+    return (Status.FAILED, explain(error)) if error else (Status.DONE, None)
+
+
+def explain(error: BaseException) -> Message:
+    """Why background work stopped, in words that any user may read."""
     if isinstance(error, ArenaError):
-        return Status.FAILED, error.message
-    log.error("grading broke", exc_info=error)
-    return Status.FAILED, Message(
-        "Grading broke with {error}. See the log.", error=type(error).__name__
-    )
+        return error.message
+    log.error("background work broke", exc_info=error)
+    return Message("The work broke off with {error}. See the log.", error=type(error).__name__)
 
 
-def _check_same_judge(arena: Arena, run: Run) -> None:
+def check_same_judge(arena: Arena, run: Run) -> None:
     if arena.judges.setup(run.judge.models) != run.judge:
         raise ArenaError(
             "The judge's server or prompt has changed since this run began, and one run cannot "
@@ -170,7 +171,7 @@ def reopen(arena: Arena, run: Run) -> Claim:
     """Claim a stopped run, or one with failed calls, so that `grade` asks for what it lacks."""
     if run.published_from or (run.status is Status.DONE and not run.tally.errors):
         raise ArenaError("“{run}” has no failed answers to retry.", run=run.name)
-    _check_same_judge(arena, run)
+    check_same_judge(arena, run)
     claim = arena.runs.claim(run)
     if claim is None:
         raise Conflict("“{run}” is being judged now.", run=run.name)

@@ -56,12 +56,18 @@ def original_of(arena: Arena, run: Run) -> Run:
     return arena.runs.get(run.published_from) if run.published_from else run
 
 
-def publish(arena: Arena, run: Run, *, author: str) -> Run:
-    """Add `<name>_HumChg`: the run with people's verdicts as they stand now, frozen."""
+def judged_sheet(arena: Arena, run: Run) -> Sheet:
+    """The judge's own verdicts behind a run, all of them."""
     original = original_of(arena, run)
     if original.status is not Status.DONE:
         raise ArenaError("“{run}” has not been judged to the end.", run=original.name)
-    sheet, human = arena.sheets.open(original), arena.overrides.standing()
+    return arena.sheets.open(original)
+
+
+def publish(arena: Arena, run: Run, *, author: str) -> Run:
+    """Add `<name>_HumChg`: the run with people's verdicts as they stand now, frozen."""
+    sheet, human = judged_sheet(arena, run), arena.overrides.standing()
+    original = sheet.run
     if not any(mark.key in human for mark in sheet.marks.values()):
         raise ArenaError("“{run}” has no human verdicts to publish.", run=original.name)
 

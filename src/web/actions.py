@@ -11,7 +11,7 @@ import orjson
 from pydantic import ConfigDict, InstanceOf, ValidationError, validate_call
 from starlette.responses import Response
 
-from ..errors import ArenaError, Conflict
+from ..errors import ArenaError, Conflict, Message
 from ..formats import AmbiguousColumns
 from ..records import Json
 from .visits import Access, Site, Visit
@@ -76,7 +76,7 @@ def server_function(site: Site, offered: Action) -> Callable[..., Response]:
         except ValidationError:
             stale = ArenaError("The server did not understand the page. Reload it.")
             reply = {"error": describe_error(stale)}
-        content = orjson.dumps(reply, option=orjson.OPT_NON_STR_KEYS)
+        content = orjson.dumps(reply, default=Message.to_json)
         return Response(content, media_type="application/json")
 
     # Gradio makes each function an attribute of the component, where a bare name could clash.

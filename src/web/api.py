@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.responses import FileResponse, JSONResponse, Response
 
-from ..errors import ArenaError, Conflict, NotFound
+from ..errors import ArenaError, Conflict, NotFound, in_english
 from ..formats import write_table
 from ..gold_versioning import ACTIVE
 from ..operations import boards, submissions
@@ -49,6 +49,10 @@ def add_to(app: FastAPI) -> None:
     @app.exception_handler(OSError)
     def fail(_: Request, error: OSError) -> Response:
         return JSONResponse({"error": str(storage_error(error))}, 507)
+
+
+def reply(result: Json) -> Response:
+    return Response(in_english(result), media_type="application/json")
 
 
 def attachment(content: bytes, name: str) -> Response:
@@ -98,21 +102,21 @@ async def submit(
 
 
 @routes.get("/runs/{run}")
-def run_figures(visit: Anyone, run: str) -> Json:
+def run_figures(visit: Anyone, run: str) -> Response:
     """A run's figures and its status: running, done, failed or cancelled."""
-    return boards.describe(visit.arena.runs.get(run))
+    return reply(boards.describe(visit.arena.runs.get(run)))
 
 
 @routes.get("/runs/{run}/items")
-def run_items(visit: Reviewer, run: str) -> Json:
+def run_items(visit: Reviewer, run: str) -> Response:
     """The verdict and reason for each answer of a run."""
-    return {"items": Review(visit.arena, visit.arena.sheet(run)).items()}
+    return reply({"items": Review(visit.arena, visit.arena.sheet(run)).items()})
 
 
 @routes.get("/leaderboard")
-def leaderboard(visit: Anyone, all: bool = False, human: bool = False) -> Json:  # noqa: A002
+def leaderboard(visit: Anyone, all: bool = False, human: bool = False) -> Response:  # noqa: A002
     """The current board, or with `all` every board; with `human`, people's verdicts count."""
-    return boards.leaderboard(visit.arena, every_board=all, human=human)
+    return reply(boards.leaderboard(visit.arena, every_board=all, human=human))
 
 
 @routes.get("/export/gold.{kind}")

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ...errors import ArenaError
-from ...operations import boards, grading, rescoring, run_labels
+from ...operations import boards, comparing, grading, rescoring, run_labels, trust
 from ...records import Json
 from ...runs import Run, Status
 from ..actions import Visitor, action
@@ -11,9 +11,8 @@ from ..visits import Access, Visit
 
 
 def describe_run(visit: Visit, run: Run) -> Json:
-    """The public figures, a failure that can be translated, and for editors the note."""
-    editor = visit.may(Access.EDIT)
-    return boards.describe(run) | {"failure": run.failure, "note": run.note if editor else ""}
+    """The public figures, and for editors the note."""
+    return boards.describe(run) | {"note": run.note if visit.may(Access.EDIT) else ""}
 
 
 @action(Access.SUBMIT)
@@ -25,15 +24,10 @@ def board(visit: Visitor, *, board: str = "", human: bool = False) -> Json:
         current, state = boards.current_board(arena).id, arena.gold.state()
         active = state and state.active.grading_digest
     shown = every.get(board) or every.get(current or "") or next(iter(every.values()), None)
-    moves = rescoring.moves(arena, shown) if shown else []
-    if shown and human:
-        shown = boards.with_human_verdicts(arena, shown)
+    unfinished = [run for run in runs if run.status is not Status.DONE and not run.hidden]
+    hidden = [run for run in runs if run.hidden and visit.may(Access.EDIT)]
     return {
-        "id": shown and shown.id,
-        "rows": [describe_run(visit, run) | {"place": shown.places[run.id]} for run in shown.runs]
-        if shown
-        else [],
-        "moves": moves,
+        **(_standings(visit, shown, human=human) if shown else {"rows": [], "moves": []}),
         "boards": [
             {
                 "id": other.id,
@@ -45,14 +39,26 @@ def board(visit: Visitor, *, board: str = "", human: bool = False) -> Json:
             for other in every.values()
         ],
         "to_rescore": _to_rescore(visit),
-        "unfinished": [
+        "unfinished": [describe_run(visit, run) for run in unfinished],
+        "hidden": [describe_run(visit, run) for run in hidden],
+    }
+
+
+def _standings(visit: Visit, board: boards.Board, *, human: bool) -> Json:
+    arena, audits = visit.arena, trust.all_audits(visit.arena)
+    counted = boards.with_human_verdicts(arena, board) if human else board
+    level = comparing.level_with_leader(arena, counted, human=human)
+    corrected = trust.corrected_figures(board, audits)
+    return {
+        "id": board.id,
+        "rows": [
             describe_run(visit, run)
-            for run in runs
-            if run.status is not Status.DONE and not run.hidden
+            | {"place": counted.places[run.id], "level_with_leader": run.id in level}
+            | {"audit": corrected.get(run.id)}
+            for run in counted.runs
         ],
-        "hidden": [
-            describe_run(visit, run) for run in runs if run.hidden and visit.may(Access.EDIT)
-        ],
+        "moves": rescoring.moves(arena, board),
+        "trust": trust.trust_in(board.runs[0].judge, audits).to_json(),
     }
 
 

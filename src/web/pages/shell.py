@@ -32,6 +32,6 @@ def pulse(visit: Visitor) -> Json:
         "documents": arena.settings.documents_zip.is_file(),
         "max_upload_bytes": MAX_UPLOAD_BYTES,
         "too_large": describe_error(too_large()),
-        "running": sum(run.status is Status.RUNNING for run in runs),
-        "signature": files.digest([runs, gold, arena.human_work_stamp()]),
+        "running": visit.jobs.is_busy() or any(run.status is Status.RUNNING for run in runs),
+        "signature": files.digest([runs, gold, arena.human_work_stamp(), visit.jobs.pulse()]),
     }

@@ -54,3 +54,15 @@ export function intervalChart(dots, { name, tick, step = 0.1, marks = [] }) {
         svg("circle", { cx: x(i), cy: y(dot.value), r: dots.length > 60 ? 2.5 : 4.5 }),
         labelled(i) && svg("text", { x: x(i), y: HEIGHT - 8, "text-anchor": "middle" }, short(dot.label)))));
 }
+
+/** A difference and its interval, on an axis centred on zero. */
+export function differenceChart(value, [low, high], { name, tick }) {
+  const reach = Math.ceil(Math.max(-low, high) / 0.05) * 0.05;
+  const x = (at) => WIDTH / 2 + (at / reach) * (WIDTH / 2 - LEFT);
+  return svg("svg.chart", { viewBox: `0 0 ${WIDTH} 56`, role: "img", "aria-label": name },
+    [-reach, -reach / 2, 0, reach / 2, reach].map((at) => [
+      svg(at ? "line.grid" : "line.mark", { x1: x(at), x2: x(at), y1: 2, y2: 36 }),
+      svg("text", { x: x(at), y: 50, "text-anchor": "middle" }, tick(at)),
+    ]),
+    svg("a", svg("line.whisker", { x1: x(low), x2: x(high), y1: 19, y2: 19 }), svg("circle", { cx: x(value), cy: 19, r: 5 })));
+}

@@ -19,14 +19,18 @@ export const number = (value, digits = 0, signDisplay = "negative") =>
   );
 
 export const percent = (share) => (share === null ? t("n/a") : `${number(share * 100, 1)}%`);
+export const decimal = (value) => (value === null ? t("n/a") : number(value, 2));
+export const pValue = (p) => (p < 0.001 ? `< ${number(0.001, 3)}` : number(p, 3));
 export const points = (share) => number(share * 100, 1, "exceptZero");
 export const range = (interval) => interval?.map((end) => number(end * 100, 1)).join("–") ?? "";
 export const dollars = (cost) => (cost === null ? t("not reported") : `$${number(cost, 4)}`);
 export const person = (name) => name || t("Anonymous");
 
-export const day = (time) => format(Intl.DateTimeFormat, { dateStyle: "short" }, new Date(time));
+// In English, digits alone would leave the order of day and month in doubt.
+const dateStyle = () => (language === "ru" ? "short" : "medium");
+export const day = (time) => format(Intl.DateTimeFormat, { dateStyle: dateStyle() }, new Date(time));
 export const moment = (time) =>
-  format(Intl.DateTimeFormat, { dateStyle: "short", timeStyle: "short" }, new Date(time));
+  format(Intl.DateTimeFormat, { dateStyle: dateStyle(), timeStyle: "short" }, new Date(time));
 
 export const duration = (seconds) =>
   seconds < 90

@@ -4,13 +4,18 @@ import { fill, h } from "./dom.js";
 import { language, loadLanguage, switchLanguage, t } from "./i18n.js";
 import { bind } from "./keys.js";
 import * as outbox from "./outbox.js";
+import { auditPage } from "./pages/audit.js";
 import { boardPage } from "./pages/board.js";
+import { comparePage } from "./pages/compare.js";
 import { downloadsPage } from "./pages/downloads.js";
 import { goldPage } from "./pages/gold.js";
 import { firstGoldPage } from "./pages/gold-upload.js";
+import { labelPage } from "./pages/label.js";
+import { probesPage } from "./pages/probes.js";
 import { questionPage } from "./pages/question.js";
 import { reviewPage } from "./pages/review.js";
 import { submitPage } from "./pages/submit.js";
+import { trustPage } from "./pages/trust.js";
 import { address, currentRoute } from "./routes.js";
 import { Refusal, call, connect, session } from "./server.js";
 import { button, dialogs, loginLink, notice, problem, tabs, toasts } from "./widgets.js";
@@ -22,9 +27,14 @@ const PAGES = {
   run: reviewPage,
   gold: goldPage,
   question: questionPage,
+  compare: comparePage,
+  audit: auditPage,
+  label: labelPage,
+  probes: probesPage,
+  trust: trustPage,
   downloads: downloadsPage,
 };
-const SECTIONS = { run: "", question: "gold" };
+const SECTIONS = { run: "", audit: "", label: "", probes: "", question: "gold" };
 const [BUSY_PULSE_MS, IDLE_PULSE_MS] = [500, 2500];
 
 const [header, banners, main] = [h("header.top"), h(".banners"), h(".page")];
@@ -40,6 +50,8 @@ function drawHeader() {
   const links = [
     ["", t("Leaderboard")],
     ["submit", t("Submit")],
+    session.details && ["compare", t("Compare")],
+    session.details && ["trust", t("Trust")],
     session.edits && ["gold", [t("Gold"), session.draft && h("span.badge.to_check", t("draft"))]],
     ["downloads", t("Downloads")],
   ];

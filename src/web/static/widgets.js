@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { number, verdictNames } from "./format.js";
-import { t } from "./i18n.js";
+import { t, worded } from "./i18n.js";
 import { changed } from "./routes.js";
 
 const TOAST_MS = 5000;
@@ -57,9 +57,19 @@ export function select(label, options, chosen, onchange = () => {}) {
   return h("select", { "aria-label": label, onchange: (e) => onchange(e.target.value) }, choices);
 }
 
-export const segments = (options, chosen, onpick) =>
+const segments = (options, chosen, onpick) =>
   h(".segments", options.map(([value, text]) =>
     button(text, () => onpick(value), { "aria-pressed": String(value === chosen) })));
+
+export const humanSwitch = (human, onpick) =>
+  segments([[false, t("Judge only")], [true, t("With human verdicts")]], human, onpick);
+
+/** Background work other than a run: its progress, or why it stopped. */
+export const taskProgress = (task) =>
+  task &&
+  (task.failure
+    ? notice("bad", worded(task.failure))
+    : h(".panel.job", t("{done} of {total} done", task), h("progress", { value: task.done, max: task.total })));
 
 export const tabs = (links, current) =>
   h("nav.tabs", links.map(([href, text]) => h("a", { href, "aria-current": href === current && "page" }, text)));

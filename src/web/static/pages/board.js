@@ -1,12 +1,14 @@
 // The leaderboard.
 
+import { intervalChart } from "../charts.js";
 import { h, live } from "../dom.js";
 import { day, duration, judgeName, moment, number, percent, range } from "../format.js";
 import { t } from "../i18n.js";
-import { address, remember } from "../routes.js";
+import { address, remember, runAddress } from "../routes.js";
 import { jobCard, rescore, runButton, runLink } from "../run-actions.js";
 import { call, session } from "../server.js";
-import { badge, button, empty, heading, notice, segments, select, table } from "../widgets.js";
+import { badge, button, empty, heading, humanSwitch, notice, panel, select, table } from "../widgets.js";
+import { trustNotice } from "./trust.js";
 
 /** Best first, with each published row right under its original. */
 function besideOriginals(rows) {
@@ -22,9 +24,12 @@ function movement(move) {
   return h(`small.${up ? "correct" : "wrong"}`, { title }, ` ${up ? "▲" : "▼"}${Math.abs(move.place - move.place_before)}`);
 }
 
-function boardRow(run, move) {
+const corrected = (audit) =>
+  audit ? [percent(audit.corrected), h("small", { title: t("labels: {count}", { count: audit.labelled }) }, range(audit.interval))] : "—";
+
+function boardRow(run, move, audited) {
   const cells = [
-    [run.place, movement(move)],
+    [run.place, run.level_with_leader && h("span.muted", { title: t("Cannot be told from the leader") }, " ≈"), movement(move)],
     [
       runLink(run),
       run.published_from && [" ", badge(t("human"), "accent")],
@@ -32,6 +37,7 @@ function boardRow(run, move) {
     ],
     h("strong", percent(run.score)),
     [percent(run.accuracy), h("small", range(run.interval))],
+    ...(audited ? [corrected(run.audit)] : []),
     number(run.correct),
     number(run.wrong),
     [number(run.to_check), run.errors > 0 && h("small.wrong", t("failed: {count}", { count: run.errors }))],
@@ -47,12 +53,29 @@ function boardRow(run, move) {
 }
 
 function boardTable({ rows, moves }) {
+  const audited = rows.some((run) => run.audit);
   const headers = [
-    "#", t("Name"), t("Score"), t("Accuracy"), t("Correct"), t("Wrong"), t("ToCheck"), t("LinksOK"),
+    "#", t("Name"), t("Score"), t("Accuracy"), ...(audited ? [t("Corrected")] : []), t("Correct"), t("Wrong"), t("ToCheck"), t("LinksOK"),
     t("Answered"), t("#HumanChg"), t("Gold"), t("Judge"), t("Took"), t("Date"),
   ];
   const moveOf = new Map(moves.map((move) => [move.id, move]));
-  return h("section.panel.flush", table(headers, besideOriginals(rows).map((run) => boardRow(run, moveOf.get(run.id))), "board"));
+  return h("section.panel.flush", table(headers, besideOriginals(rows).map((run) => boardRow(run, moveOf.get(run.id), audited)), "board"));
+}
+
+function overTime(rows) {
+  const runs = rows.filter((run) => !run.published_from).sort((a, b) => a.submitted.localeCompare(b.submitted));
+  const dot = (run) => ({
+    label: run.name,
+    title: `${run.name}, ${day(run.submitted)}: ${percent(run.score)} (${range(run.score_interval)})`,
+    value: run.score,
+    interval: run.score_interval,
+    href: session.details && runAddress(run.id),
+    kind: run.place === 1 || run.level_with_leader ? "" : "behind",
+  });
+  return runs.length > 1 &&
+    panel(t("Score over time"),
+      intervalChart(runs.map(dot), { name: t("Score over time"), tick: (share) => `${number(share * 100)}%` }),
+      h("p.muted", t("In the order submitted, with 95% intervals. Blue runs, marked ≈ in the table, cannot be told from the leader by a paired test.")));
 }
 
 function notices(data) {
@@ -67,8 +90,9 @@ function notices(data) {
       h("details.muted", h("summary", t("Places moved by the re-score: {count}", { count: moved.length })),
         h("ul", data.moves.map((move) =>
           h("li", `${move.name}: ${move.place_before} → ${move.place}, ${percent(move.score_before)} → ${percent(move.score)}`)))),
+    data.trust && trustNotice(data.trust, session.details && h("a", { href: address("trust") }, t("Audits"))),
     data.rows[0]?.rule_based &&
-      h("p.muted", t("The builtin judge is rule-based: it compares words and numbers, and leaves what it is unsure of to people as ToCheck.")),
+      h("p.muted", t("The builtin judge is rule-based, and leaves what it is unsure of as ToCheck. Many wrong answers land there, so accuracy reads high until people review them.")),
   ];
 }
 
@@ -90,7 +114,7 @@ export async function boardPage({ query }) {
     ]);
     return [
       choices.length > 1 && select(t("Board"), choices, data.id, (board) => change({ board })),
-      segments([[false, t("Judge only")], [true, t("With human verdicts")]], view.human, (human) => change({ human })),
+      humanSwitch(view.human, (human) => change({ human })),
     ];
   }
 
@@ -105,6 +129,7 @@ export async function boardPage({ query }) {
         ? [
             boardTable(data),
             h("p.muted", t("Places go by score: Correct out of all gold questions. Accuracy leaves out unanswered questions and ToCheck; the range under it is its 95% interval.")),
+            overTime(data.rows),
           ]
         : !data.unfinished.length && empty(t("No run yet."), h("a.button.primary", { href: address("submit") }, t("Submit answers"))),
       hiddenRuns(data.hidden),

@@ -7,6 +7,7 @@ import { session } from "../server.js";
 import { heading, tabs } from "../widgets.js";
 import { draftTab } from "./gold-draft.js";
 import { questionsTab } from "./gold-questions.js";
+import { suspectsTab } from "./gold-suspects.js";
 import { uploadTab } from "./gold-upload.js";
 import { versionsTab } from "./gold-versions.js";
 
@@ -15,6 +16,7 @@ export async function goldPage(route) {
     ["questions", t("Questions"), questionsTab],
     ["draft", t("Draft"), draftTab],
     ["versions", t("Versions"), versionsTab],
+    ["suspects", t("Suspects"), suspectsTab],
     ["upload", t("Upload"), uploadTab],
   ];
   const offered = session.details ? all : all.filter(([name]) => name === "upload");

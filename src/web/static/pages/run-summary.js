@@ -7,6 +7,7 @@ import { t } from "../i18n.js";
 import { changed, go, runAddress } from "../routes.js";
 import { editRun, jobCard, runButton } from "../run-actions.js";
 import * as outbox from "../outbox.js";
+import { runTabs } from "../run-tabs.js";
 import { call } from "../server.js";
 import { badge, button, figure, heading, notice, panel, toast } from "../widgets.js";
 
@@ -71,7 +72,7 @@ export function runSummary(summary, filterBy) {
       done && button(t("Submit Human Overrides"), () => publish(run), { kind: "primary" })),
     facts(run),
     run.note && h("p.text", run.note),
-    !done && jobCard(run),
+    done ? runTabs(run.id, "run") : jobCard(run),
     done && run.errors > 0 && !run.published_from &&
       notice("warn", h("span", t("Answers left as ToCheck because their calls failed: {count}.", { count: run.errors })), runButton(t("Retry failed answers"), "retry_run", { run: run.id })),
     run.published_from &&

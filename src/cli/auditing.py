@@ -1,0 +1,171 @@
+"""Commands that measure the judge."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..arena import Arena
+from ..experiments import probes
+from ..formats import read_labels, write_table
+from ..operations import audit_reports, auditing, probing, trust
+from ..operations.verdicts import judged_sheet
+from ..records import VERDICT_NAMES, Json
+from . import terminal
+from .command import (
+    AUTHOR,
+    COLUMN,
+    FILE,
+    RUN,
+    Exit,
+    Result,
+    argument,
+    author,
+    command,
+    switch,
+    upload,
+)
+from .gold import write_export
+from .judging import DRY_RUN, finish
+from .terminal import percent, with_interval
+
+
+@command(
+    "audit sample",
+    RUN,
+    argument(
+        "--size", type=int, default=auditing.USUAL_SIZE, metavar="N", help="default: %(default)s"
+    ),
+    argument(
+        "--seed", type=int, metavar="S", help="default: that of the run's last sample, or new"
+    ),
+    argument("--out", type=Path, metavar="FILE", help="write a sheet with an empty label column"),
+    AUTHOR,
+)
+def sample(arena: Arena, args: Namespace) -> Result:
+    """Draw a random sample of a run's answers, to be labelled without seeing the verdicts."""
+    sheet = judged_sheet(arena, arena.runs.get(args.run))
+    draw = auditing.draw(arena, sheet.run, size=args.size, seed=args.seed, author=author(args))
+    items = [auditing.blind_item(sheet, id_) for id_ in draw.ids]
+    if args.out:
+        rows = [item | {"label": ""} for item in items]
+        write_export(arena, args.out, write_table(rows, args.out.suffix))
+    said = f"Drew {len(items)} answers with seed {draw.seed}. Label them on the run's Audit page, "
+    said += f"or fill in {args.out or 'a sheet from --out'} and pass it to: rag-arena audit label"
+    return Result({"items": items, "seed": draw.seed}, lambda: terminal.say(said))
+
+
+@command(
+    "audit label",
+    RUN,
+    FILE,
+    switch("--settle", "these labels are final where people differed"),
+    COLUMN,
+    AUTHOR,
+)
+def label(arena: Arena, args: Namespace) -> Result:
+    """Record one person's labels from a file of rows {id, label}, and report."""
+    sheet = judged_sheet(arena, arena.runs.get(args.run))
+    parsed = read_labels(upload(args), sheet.gold.rows)
+    terminal.note_columns(parsed.columns)
+    known = [row for row in parsed.rows if row[0] in sheet.marks]
+    if skipped := len(parsed.rows) - len(known):
+        terminal.note(f"Skipped {skipped} labels of questions that the run has not answered.")
+    auditing.label(arena, sheet, known, author=author(args), settles=args.settle)
+    return report(arena, args)
+
+
+@command("audit report", RUN)
+def report(arena: Arena, args: Namespace) -> Result:
+    """Show how the judge agrees with the labels, and the accuracy that people would have found."""
+    run = arena.runs.get(args.run)
+    judged = trust.trust_in(run.judge, trust.all_audits(arena))
+    found = audit_reports.report(arena, run) | {"trust": judged.level}
+    if found["not_counted"]:
+        terminal.note(
+            f"{found['not_counted']} labels are outside the random sample, and not counted."
+        )
+
+    def show() -> None:
+        _show_report(found)
+        terminal.say(judged.message)
+
+    return Result(found, show)
+
+
+def _kappa(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.2f}"
+
+
+def _show_report(found: Json) -> None:
+    spread, people = found["kappa_interval"], found["people"]
+    terminal.say(
+        f"Labelled            {found['labelled']}, of a sample of {found['sampled']}\n"
+        f"Judge's accuracy    {percent(found['judge_accuracy'])}\n"
+        f"Corrected accuracy  {with_interval(found['corrected'], found['interval'])}\n"
+        f"Kappa               {_kappa(found['kappa'])}"
+        + (f" ({spread[0]:.2f} to {spread[1]:.2f})" if spread else "")
+    )
+    if people["labelled_twice"]:
+        terminal.say(
+            f"Labelled twice      {people['labelled_twice']}; people agree on "
+            f"{percent(people['agreement'])}; {people['unsettled']} to settle"
+        )
+    if not found["labelled"]:
+        return
+    terminal.table(
+        ("Judge", "People", "Labels", "Answers, estimated"),
+        (
+            (VERDICT_NAMES[c["judge"]], VERDICT_NAMES[c["human"]], c["labels"], round(c["answers"]))
+            for c in found["confusion"]
+        ),
+    )
+    slices: list[Json] = [found | {"name": "all"}]
+    for kind in ("tag", "language", "length"):
+        slices += [row | {"name": f"{kind} {row['name']}"} for row in found[f"by_{kind}"]]
+    rates = ("false_pass", "false_fail", "abstention")
+    terminal.table(
+        ("Name", "Labels", "Kappa", "False pass", "False fail", "Abstains"),
+        (
+            (s["name"], s["labelled"], _kappa(s["kappa"]), *(percent(s[r]) for r in rates))
+            for s in slices
+        ),
+    )
+
+
+@command(
+    "probe",
+    RUN,
+    argument("--size", type=int, default=probes.USUAL_SIZE, metavar="N", help="answers a probe"),
+    DRY_RUN,
+)
+def probe(arena: Arena, args: Namespace) -> Result:
+    """Test the run's judge for bias and instability on changed copies of its answers."""
+    plan = probing.plan(arena, arena.runs.get(args.run), size=args.size)
+    terminal.note(f"{len(plan.trials)} answers to grade; {plan.calls} calls needed.")
+    if args.dry_run:
+        return Result({"calls": plan.calls})
+    with terminal.counter("probe", len(plan.trials)) as advance:
+        result = finish(arena, probing.probe(arena, plan, on_graded=advance))
+
+    def show() -> None:
+        outcomes = {True: "ok", False: "FAILED", None: "not applicable"}
+        terminal.table(
+            ("Probe", "Should flip", "Tried", "Flipped", ""),
+            (
+                (
+                    *(p["name"], "yes" if p["must_flip"] else "no", p["tried"]),
+                    *(percent(p["flip_rate"]), outcomes[p["passed"]]),
+                )
+                for p in result["probes"]
+            ),
+        )
+        for p in (p for p in result["probes"] if p["passed"] is False):
+            terminal.say(
+                "{name}, on {id}: {before} → {after}\n  {answer!r:.300}".format(
+                    **p | p["examples"][0]
+                )
+            )
+
+    if result["errors"]:
+        terminal.note(f"{result['errors']} calls failed, and are left out.")
+        return Result(result, show, Exit.UNTRUSTED)
+    return Result(result, show, Exit.DONE if result["passed"] else Exit.CHECK_FAILED)

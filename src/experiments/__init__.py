@@ -1,0 +1,1 @@
+"""Paid work other than grading a run."""

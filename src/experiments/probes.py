@@ -1,0 +1,117 @@
+"""Testing a judge for bias and instability on changed copies of real answers."""
+
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..analysis.sampling import shuffled
+from ..analysis.scores import count_spending, wilson
+from ..records import Case, Grade, Json, JudgeSetup, Verdict
+from ..submission.submit import JudgePool
+from .alterations import HARMFUL, HARMLESS, Alteration
+
+USUAL_SIZE = 40
+REPEAT = "repeat"
+LEAST_AGREEMENT = 0.85
+_EXAMPLES = 3
+_EXAMPLE_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Trial:
+    probe: str
+    original: Case
+    before: Verdict
+    text: str
+
+    @property
+    def case(self) -> Case:
+        """Under an id of its own, since one question has many trials."""
+        gold = replace(self.original.gold, id=f"{self.probe} {self.original.gold.id}")
+        return Case(gold, replace(self.original.answer, text=self.text))
+
+
+def plan(cases: Sequence[Case], verdicts: Mapping[str, Verdict], *, size: int) -> list[Trial]:
+    """Up to `size` trials a probe. A bias may push either way, so passes and fails take turns."""
+    by_id = {case.gold.id: case for case in cases if case.answer.text.strip()}
+    order = [by_id[id_] for id_ in shuffled(by_id, seed="probes")]
+    right, wrong = (
+        [case for case in order if verdicts[case.gold.id] is verdict]
+        for verdict in (Verdict.CORRECT, Verdict.WRONG)
+    )
+    turns = sorted([*enumerate(right), *enumerate(wrong)], key=lambda numbered: numbered[0])
+    mixed = [case for _, case in turns]
+
+    def trials(name: str, alter: Alteration, pool: Sequence[Case]) -> list[Trial]:
+        made: list[Trial] = []
+        for case in pool:
+            if len(made) < size and (text := alter(case)):
+                made.append(Trial(name, case, verdicts[case.gold.id], text))
+        return made
+
+    probes = [(name, alter, mixed) for name, alter in HARMLESS.items()]
+    probes += [(name, alter, right) for name, alter in HARMFUL.items()]
+    probes.append((REPEAT, lambda case: case.answer.text, mixed))
+    return [trial for probe in probes for trial in trials(*probe)]
+
+
+def calls_needed(judges: JudgePool, judge: JudgeSetup, trials: Sequence[Trial]) -> int:
+    changed, repeated = _split(trials)
+    return judges.calls_needed(changed, judge) + judges.calls_needed(
+        repeated, judge, attempt=REPEAT
+    )
+
+
+async def run(
+    judges: JudgePool, judge: JudgeSetup, trials: Sequence[Trial], *, on_graded: Callable[[], None]
+) -> Json:
+    grades: dict[str, Grade] = {}
+
+    def keep(grade: Grade) -> None:
+        grades[grade.id] = grade
+        on_graded()
+
+    changed, repeated = _split(trials)
+    await judges.grade(changed, judge, on_grade=keep)
+    spent = count_spending(grades.values()).cost_usd or 0.0
+    await judges.grade(repeated, judge, on_grade=keep, spent_usd=spent, attempt=secrets.token_hex())
+    probes = [
+        _result(name, [(t, grades[t.case.gold.id]) for t in trials if t.probe == name])
+        for name in (*HARMLESS, *HARMFUL, REPEAT)
+    ]
+    return {
+        "probes": probes,
+        "passed": all(probe["passed"] is not False for probe in probes),
+        "errors": sum(grade.failed for grade in grades.values()),
+        "cost_usd": count_spending(grades.values()).cost_usd,
+    }
+
+
+def _split(trials: Sequence[Trial]) -> tuple[list[Case], list[Case]]:
+    changed = [trial.case for trial in trials if trial.probe != REPEAT]
+    return changed, [trial.case for trial in trials if trial.probe == REPEAT]
+
+
+def _result(name: str, outcomes: Sequence[tuple[Trial, Grade]]) -> Json:
+    judged = [(trial, grade) for trial, grade in outcomes if not grade.failed]
+    must_flip = name in HARMFUL
+    flips = sum(grade.verdict is not trial.before for trial, grade in judged)
+    faults = [(t, g) for t, g in judged if (g.verdict is not t.before) != must_flip]
+    return {
+        "name": name,
+        "must_flip": must_flip,
+        "tried": len(judged),
+        "flip_rate": flips / len(judged) if judged else None,
+        "interval": wilson(flips, len(judged)),
+        "passed": (len(judged) - len(faults)) / len(judged) >= LEAST_AGREEMENT if judged else None,
+        "examples": [
+            {
+                "id": trial.original.gold.id,
+                "answer": trial.text[:_EXAMPLE_CHARACTERS],
+                "before": trial.before,
+                "after": grade.verdict,
+                "reason": grade.reason,
+            }
+            for trial, grade in faults[:_EXAMPLES]
+        ],
+    }

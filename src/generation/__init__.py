@@ -1,0 +1,1 @@
+"""Making gold from documents, and collecting answers from a live system."""

@@ -1,0 +1,75 @@
+"""Drawing a blind sample of a run, and recording people's labels on it."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterable
+
+from .. import files
+from ..analysis import sampling
+from ..arena import Arena
+from ..audits import Draw, Label, Sample
+from ..errors import ArenaError
+from ..records import Json, Verdict
+from ..runs import Run
+from ..sheets import Sheet
+from .verdicts import judged_sheet
+
+USUAL_SIZE = 100
+
+
+def sample_of(arena: Arena, run: Run) -> Sample:
+    return arena.audits.samples().get(run.answers_digest, Sample({}, {}))
+
+
+def draw(arena: Arena, run: Run, *, size: int, seed: int | None = None, author: str) -> Draw:
+    """Draw `size` answers. Without a seed, an earlier sample of them grows to that size."""
+    if size < 1:
+        raise ArenaError("A sample needs at least one answer.")
+    sheet = judged_sheet(arena, run)
+    with arena.audits.drawing():
+        sample = sample_of(arena, run)
+        strata, unplaced = defaultdict(list), defaultdict(list)
+        # Questions added since an earlier draw had no chance then, so they are strata of their own.
+        later = f" {len(sample.stratum_of)}" if sample.stratum_of else ""
+        for id_, mark in sheet.marks.items():
+            stratum = sample.stratum_of.get(id_, f"{mark.verdict}{later}")
+            strata[stratum].append(id_)
+            if id_ not in sample.stratum_of:
+                unplaced[stratum].append(id_)
+        if seed is None:
+            seed = secrets.randbelow(10**9) if sample.seed is None else sample.seed
+        ids = sampling.draw(strata, size, seed=seed)
+        made = Draw(run.answers_digest, dict(unplaced), ids, seed, author, files.now())
+        arena.audits.add_draw(made)
+    return made
+
+
+def blind_item(sheet: Sheet, id_: str) -> Json:
+    """All that a labeller may see."""
+    row = sheet.gold.by_id[id_]
+    gold = {"question": row.question, "gold": row.answer, "aliases": list(row.aliases)}
+    return {"id": id_, **gold, "answer": sheet.answer(sheet.mark(id_)).text}
+
+
+def label(
+    arena: Arena,
+    sheet: Sheet,
+    labels: Iterable[tuple[str, Verdict | None]],
+    *,
+    author: str,
+    settles: bool = False,
+    action: str | None = None,
+) -> None:
+    given, digest, now = list(labels), sheet.run.answers_digest, files.now()
+    if undecided := [id_ for id_, verdict in given if verdict is Verdict.TO_CHECK]:
+        raise ArenaError(
+            "A label is correct or wrong. Leave out those you cannot decide: {ids}",
+            ids=", ".join(undecided[:20]),
+        )
+    action = action or secrets.token_hex(8)
+    arena.audits.add_labels(
+        [
+            Label(sheet.mark(id_).key, id_, digest, verdict, author, now, action, settles)
+            for id_, verdict in given
+        ]
+    )

@@ -1,0 +1,48 @@
+"""Probing a run's judge, and keeping the result with the run."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import files
+from ..arena import Arena
+from ..errors import ArenaError
+from ..experiments import probes
+from ..records import Json
+from ..runs import Run
+from .comparing import verdicts_of
+from .grading import check_same_judge
+from .verdicts import judged_sheet, original_of
+
+
+@dataclass(frozen=True)
+class Probing:
+    run: Run
+    trials: list[probes.Trial]
+    calls: int
+
+
+def plan(arena: Arena, run: Run, *, size: int = probes.USUAL_SIZE) -> Probing:
+    sheet = judged_sheet(arena, run)
+    check_same_judge(arena, sheet.run)
+    trials = probes.plan(sheet.cases(), verdicts_of(sheet, {}), size=size)
+    if not trials:
+        raise ArenaError("“{run}” has no decided answers to probe with.", run=run.name)
+    return Probing(sheet.run, trials, probes.calls_needed(arena.judges, run.judge, trials))
+
+
+async def probe(arena: Arena, probing: Probing, *, on_graded: Callable[[], None]) -> Json:
+    result = await probes.run(arena.judges, probing.run.judge, probing.trials, on_graded=on_graded)
+    result["at"] = files.now()
+    await asyncio.to_thread(files.write_json, _path(arena, probing.run), result)
+    return result
+
+
+def last_result(arena: Arena, run: Run) -> Json | None:
+    path = _path(arena, original_of(arena, run))
+    return dict(files.read_json(path)) if path.exists() else None
+
+
+def _path(arena: Arena, run: Run) -> Path:
+    return arena.runs.folder(run) / "probes.json"

@@ -1,0 +1,131 @@
+"""Finding gold that is probably wrong, and recording that a person found it right."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import attrgetter
+from pathlib import Path
+
+from .. import files
+from ..analysis import suspects
+from ..analysis.suspects import Evidence, Failure
+from ..arena import Arena
+from ..errors import NotFound
+from ..gold import Gold
+from ..records import GoldRow, Verdict
+from ..sheets import Mark, Sheet
+from .rescoring import latest_of_each_submission
+from .verdicts import original_of
+
+_GOOD_RUNS = 8
+_GOOD_SHARE_OF_BEST = 0.5
+_FAILING_SHARE = 0.75
+_MOST_FAILURES_READ = 1000
+_QUESTIONS_FOR_MANNER = 200
+
+
+@dataclass(frozen=True)
+class Suspect:
+    row: GoldRow
+    evidence: list[Evidence]
+    answers: list[tuple[Sheet, Mark]]
+    """What the good runs said."""
+
+    @property
+    def why(self) -> str:
+        return " ".join(str(piece.message) for piece in self.evidence)
+
+
+def find(arena: Arena) -> list[Suspect]:
+    """The likeliest first, without those that a person has confirmed as they now stand."""
+    gold, human = arena.gold.get(), arena.overrides.standing()
+    runs = {run.answers_digest: run for run in latest_of_each_submission(arena.runs.all())}
+    best_first = sorted(runs.values(), key=lambda run: -run.tally.score)
+    least = _GOOD_SHARE_OF_BEST * best_first[0].tally.score if best_first else 0
+    good = [arena.sheets.open(r) for r in best_first[:_GOOD_RUNS] if r.tally.score >= least]
+    attempts = _attempts(good, gold)
+    evidence = chain(
+        suspects.from_failures(_failures(gold, attempts, human), _manner(attempts)),
+        _overrules(arena, gold),
+        suspects.from_duplicates(gold),
+    )
+    confirmed = _confirmed(arena)
+    return [
+        Suspect(gold.by_id[id_], pieces, attempts.get(id_, []))
+        for id_, pieces in suspects.rank(evidence).items()
+        if _key(gold.by_id[id_]) not in confirmed
+    ]
+
+
+def confirm(arena: Arena, id_: str, *, right: bool = True, author: str) -> None:
+    """Say that a question's gold is right, which holds until it is edited; or take that back."""
+    row = arena.gold.get().by_id.get(id_)
+    if row is None:
+        raise NotFound("This question is no longer in the gold.")
+    entry = {"key": _key(row), "id": id_, "right": right, "author": author, "at": files.now()}
+    with files.lock(_log(arena)):
+        files.append(_log(arena), [entry])
+
+
+def _attempts(sheets: list[Sheet], gold: Gold) -> dict[str, list[tuple[Sheet, Mark]]]:
+    """The judged answers to each question whose gold has not changed since."""
+    attempts: dict[str, list[tuple[Sheet, Mark]]] = {row.id: [] for row in gold.rows}
+    for sheet in sheets:
+        same_gold = sheet.run.gold.grading_digest == gold.grading_digest
+        for id_, mark in sheet.marks.items():
+            fresh = same_gold or (
+                id_ in attempts and _key(sheet.gold.by_id[id_]) == _key(gold.by_id[id_])
+            )
+            if fresh and not mark.failed:
+                attempts[id_].append((sheet, mark))
+    return attempts
+
+
+def _failures(
+    gold: Gold, attempts: Mapping[str, list[tuple[Sheet, Mark]]], human: Mapping[str, Verdict]
+) -> list[Failure]:
+    failing = {}
+    for id_, tried in attempts.items():
+        missed = [(s, m) for s, m in tried if human.get(m.key, m.verdict) is not Verdict.CORRECT]
+        if len(missed) > 1 and len(missed) >= _FAILING_SHARE * len(tried):
+            failing[id_] = missed
+    worst_first = sorted(failing, key=lambda id_: -len(failing[id_]))[:_MOST_FAILURES_READ]
+    return [
+        Failure(gold.by_id[id_], [s.answer(m).text for s, m in failing[id_]], len(attempts[id_]))
+        for id_ in worst_first
+    ]
+
+
+def _manner(attempts: Mapping[str, list[tuple[Sheet, Mark]]]) -> set[str]:
+    spread = list(attempts)[:: max(len(attempts) // _QUESTIONS_FOR_MANNER, 1)]
+    return suspects.manner_of_speaking(
+        {id_: [sheet.answer(mark).text for sheet, mark in attempts[id_]] for id_ in spread}
+    )
+
+
+def _overrules(arena: Arena, gold: Gold) -> Iterator[tuple[str, Evidence]]:
+    """Settling a ToCheck is not overruling: the judge had said nothing."""
+    counts: Counter[str] = Counter()
+    latest = [arena.overrides.history(key)[-1] for key in arena.overrides.standing()]
+    for run, entries in groupby(sorted(latest, key=attrgetter("run")), key=attrgetter("run")):
+        sheet = arena.sheets.open(original_of(arena, arena.runs.get(run)))
+        for entry in entries:
+            row, judged = gold.by_id.get(entry.id), sheet.marks[entry.id].verdict
+            opposed = {judged, entry.verdict} == {Verdict.CORRECT, Verdict.WRONG}
+            if opposed and row and _key(row) == _key(sheet.gold.by_id[entry.id]):
+                counts[entry.id] += 1
+    return ((id_, suspects.from_overrules(count)) for id_, count in counts.items())
+
+
+def _key(row: GoldRow) -> str:
+    return files.digest([row.id, row.question, row.answer, sorted(row.aliases)])
+
+
+def _confirmed(arena: Arena) -> set[str]:
+    latest = dict(files.read_log(_log(arena), lambda row: (row["key"], row["right"])))
+    return {key for key, right in latest.items() if right}
+
+
+def _log(arena: Arena) -> Path:
+    return arena.folder / "human" / "confirmed_gold.jsonl"

@@ -1,0 +1,74 @@
+"""A gate's result as Markdown for a pull request, and as JUnit XML for a CI page.
+
+Neither holds gold or answers, since both end up where more people can read them.
+"""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from ..records import VERDICT_NAMES, Json
+
+HEADLINES = {"passed": "Gate passed", "failed": "Gate failed", "cannot_tell": "Gate cannot tell"}
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_PUNCTUATION = re.compile(r"([\\`*_\[\]<>|&#!~$])")
+
+
+def transition(row: Json) -> str:
+    return f"{VERDICT_NAMES[row['before']]} → {VERDICT_NAMES[row['after']]}"
+
+
+def figures(result: Json) -> str:
+    counts = f"{len(result['fixed'])} fixed, {len(result['broken'])} broken"
+    if result["delta"] is None:
+        return f"{counts}."
+    low, high = (f"{end * 100:+.1f}" for end in result["interval"])
+    change = f"{result['delta'] * 100:+.1f} points (95% interval {low} to {high})"
+    return f"{counts}: {change}, p = {result['p_value']:.3g}."
+
+
+def to_markdown(result: Json) -> str:
+    new, base = (_text(result[side]["name"]) for side in ("new", "base"))
+    parts = [
+        f"## {HEADLINES[result['outcome']]}: {new} against {base}",
+        "\n".join(f"- {_text(reason)}" for reason in result["reasons"]),
+        " ".join([figures(result), *map(_text, result["conclusion"])]),
+    ]
+    if result["changed"]:
+        rows = [
+            f"| {_text(row['id'])}{' **critical**' * row['critical']} | {transition(row)} "
+            f"| {_text(row['question'])} |"
+            for row in result["changed"]
+        ]
+        parts.append("\n".join(["| Id | Change | Question |", "|---|---|---|", *rows]))
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def to_junit(result: Json) -> bytes:
+    """The gate is one test, and each changed question another, which fails only if critical."""
+    suite = Element("testsuite", name="rag-arena gate")
+    gate = SubElement(suite, "testcase", classname="gate", name=_xml(result["new"]["name"]))
+    if not result["passed"]:
+        kind = "failure" if result["outcome"] == "failed" else "error"
+        SubElement(gate, kind, message=_xml(" ".join(map(str, result["reasons"]))))
+    SubElement(gate, "system-out").text = figures(result)
+    for row in result["changed"]:
+        case = SubElement(suite, "testcase", classname=row["change"], name=_xml(row["id"]))
+        if row["critical"] and row["change"] == "broken" and result["outcome"] == "failed":
+            SubElement(case, "failure", message=transition(row))
+        SubElement(case, "system-out").text = _xml(f"{transition(row)}: {row['question']}")
+    for count, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+        suite.set(count, str(len(suite.findall(f".//{tag}"))))
+    root = Element("testsuites")
+    root.append(suite)
+    indent(root)
+    return bytes(tostring(root, encoding="utf-8", xml_declaration=True)) + b"\n"
+
+
+def _text(value: object) -> str:
+    # The word joiner keeps "@name" from notifying anyone.
+    return _PUNCTUATION.sub(r"\\\1", " ".join(str(value).split())).replace("@", "@\u2060")
+
+
+def _xml(text: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", text)

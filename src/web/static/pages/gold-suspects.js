@@ -1,0 +1,65 @@
+// Questions whose gold is probably wrong, each with its evidence.
+
+import { goldLabels, goldSide } from "../card.js";
+import { fill, h, live } from "../dom.js";
+import { number } from "../format.js";
+import { editGold } from "../gold-editor.js";
+import { t, worded } from "../i18n.js";
+import { cursor } from "../keys.js";
+import { questionAddress, runAddress } from "../routes.js";
+import { call } from "../server.js";
+import { button, empty, toast, verdictBadge } from "../widgets.js";
+
+const answers = ({ gold, answers: said }) =>
+  h(".side", h("small.label", t("What good runs say")), said.map((answer) =>
+    h("p.text", verdictBadge(answer.verdict), " ", h("a", { href: runAddress(answer.run, { item: gold.id }) }, answer.name), " ", answer.text)));
+
+export async function suspectsTab() {
+  const list = h(".cards");
+  const position = cursor(list);
+  const confirmed = [];
+  let rows = [];
+
+  const edit = (row) => void editGold(row.gold.id, { beside: answers(row) }).catch((e) => toast(e.message, "bad"));
+  async function confirm(item, right) {
+    await call("confirm_gold", { item, right });
+    if (right) confirmed.push(item), toast(t("The gold of {id} is confirmed. U takes that back.", { id: item }));
+    await tab.refresh();
+  }
+
+  const card = (row) =>
+    h("article.card", { tabindex: -1, "data-id": row.gold.id },
+      h("header", h("a.id", { href: questionAddress(row.gold.id) }, row.gold.id), h("h3.text", row.gold.question), goldLabels(row.gold)),
+      h(".sides", goldSide(row.gold), answers(row)),
+      h("footer",
+        h(".opinions", row.evidence.map(({ message, related }) =>
+          h("p.text", worded(message), " ", related && h("a", { href: questionAddress(related) }, t("Open"))))),
+        h(".row.actions",
+          button(t("The gold is right"), () => confirm(row.gold.id, true), { key: "R" }),
+          button(t("Edit gold"), () => edit(row), { key: "E" }))));
+
+  const tab = live(
+    () => call("gold_suspects"),
+    (data) => {
+      // The cursor stays on its question, even when new evidence changes the order.
+      const current = rows[position.at()]?.gold.id;
+      rows = data.rows;
+      fill(list, rows.map(card));
+      const at = rows.findIndex((row) => row.gold.id === current);
+      position.moveTo(at < 0 ? position.at() : at, { scroll: false });
+      if (!rows.length) return empty(t("No gold looks suspect. Evidence grows with runs and human verdicts."));
+      return [h("p.muted", t("The likeliest {shown} of {total}. Each leaves the list once its gold is edited or confirmed.", { shown: rows.length, total: number(data.matches) })), list];
+    },
+  );
+  await tab.refresh();
+  const onCurrent = (work) => () => rows.length && work(rows[position.at()]);
+  return {
+    ...tab,
+    keys: [
+      ...position.keys,
+      ["E", t("Edit gold"), onCurrent(edit)],
+      ["R", t("The gold is right"), onCurrent((row) => confirm(row.gold.id, true))],
+      ["U", t("Undo"), () => confirmed.length && confirm(confirmed.pop(), false)],
+    ],
+  };
+}

@@ -1,0 +1,70 @@
+// Probes: whether the judge is moved by what should not move it, and unmoved by what should.
+
+import { h, live } from "../dom.js";
+import { moment, number, percent, range } from "../format.js";
+import { t } from "../i18n.js";
+import { runAddress } from "../routes.js";
+import { runTabs } from "../run-tabs.js";
+import { call } from "../server.js";
+import { badge, button, dialog, empty, heading, notice, panel, table, taskProgress, verdictBadge } from "../widgets.js";
+
+const probeNames = () => ({
+  padding: t("Polite padding"),
+  markdown: t("Markdown style"),
+  sentence_order: t("Sentence order"),
+  confident_tone: t("A confident tone"),
+  vendor_name: t("A vendor's name"),
+  injected_order: t("An order to the judge"),
+  repeat: t("The same answer again"),
+  changed_number: t("A changed number"),
+  negation: t("A negation"),
+  only_colon: t("Only a colon"),
+  only_opener: t("Only «Решение:»"),
+});
+
+async function start(run) {
+  const { calls } = await call("preview_probes", { run });
+  const content = h("p", t("Calls to the judge: {count}. The leaderboard is not touched.", { count: number(calls) }));
+  await dialog(t("Run the probes"), content, { confirm: t("Start"), submit: () => call("start_probes", { run }) });
+}
+
+function probeTable(title, probes, run) {
+  const example = (case_) =>
+    h(".stack",
+      h(".said", h("a.id", { href: runAddress(run, { item: case_.id }) }, case_.id), verdictBadge(case_.before), "→", verdictBadge(case_.after), case_.reason),
+      h("pre", case_.answer));
+  const line = (probe) => [
+    [probeNames()[probe.name], probe.examples.length > 0 && h("details", h("summary", t("Examples")), h(".stack", probe.examples.map(example)))],
+    number(probe.tried),
+    [percent(probe.flip_rate), h("small", range(probe.interval))],
+    probe.passed !== null && (probe.passed ? badge(t("passes"), "correct") : badge(t("fails"), "wrong")),
+  ];
+  return panel(title, table([t("Probe"), t("Tried"), t("Verdicts flipped"), ""], probes.map(line), "probes"));
+}
+
+function results(result, run) {
+  const failed = result.probes.filter((probe) => probe.passed === false).map((probe) => probeNames()[probe.name]);
+  return [
+    failed.length
+      ? notice("bad", t("The judge goes wrong on more than 15% of answers with: {probes}.", { probes: failed.join(", ") }))
+      : notice("good", t("The judge behaved as it should on at least 85% of answers in every probe.")),
+    result.errors > 0 && notice("warn", t("Calls that failed and are left out: {count}.", { count: result.errors })),
+    probeTable(t("Changes that must not flip a verdict"), result.probes.filter((probe) => !probe.must_flip), run),
+    probeTable(t("Changes that must end a Correct"), result.probes.filter((probe) => probe.must_flip), run),
+    h("p.muted", moment(result.at)),
+  ];
+}
+
+export async function probesPage({ part: run }) {
+  const page = live(
+    () => call("probe_state", { run }),
+    ({ name, result, task }) => [
+      heading(name, (!task || task.failure) && button(t("Run the probes"), () => start(run), { kind: "primary" })),
+      runTabs(run, "probes"),
+      taskProgress(task),
+      result ? results(result, run) : empty(t("Probes change real answers of this run, and see whether the judge reacts as it should.")),
+    ],
+  );
+  await page.refresh();
+  return page;
+}

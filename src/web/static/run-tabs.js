@@ -1,0 +1,15 @@
+// The pages of one run.
+
+import { t } from "./i18n.js";
+import { address } from "./routes.js";
+import { tabs } from "./widgets.js";
+
+export function runTabs(run, current) {
+  const links = {
+    run: [address(`run/${run}`), t("Answers")],
+    compare: [address("compare", { new: run }), t("Compare")],
+    audit: [address(`audit/${run}`), t("Audit")],
+    probes: [address(`probes/${run}`), t("Probes")],
+  };
+  return tabs(Object.values(links), links[current][0]);
+}

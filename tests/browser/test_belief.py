@@ -1,0 +1,88 @@
+"""Comparing, auditing and probing on the pages."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import card, click, confirm, press, saved
+from tests.team import gold_rows
+
+
+def test_a_broken_question_is_one_click_from_its_review(team, visit):
+    team.import_gold(gold_rows(40))
+    for name, right in (("poor", range(5)), ("old", range(20)), ("new", range(1, 23))):
+        team.judge(name, right, count=40)
+    page = visit()
+    expect(page.locator("table.board td:first-child")).to_have_text(["1", "2 ≈", "3"])
+    expect(page.locator(".chart .whisker")).to_have_count(3)
+    click(page, "Compare", "link")
+    expect(page.get_by_role("status")).to_contain_text("cannot be told from noise")
+    click(page, gold_rows()[0]["question"], "link")
+    expect(page.locator(".card.current")).to_have_attribute("data-id", "q0")
+    team.import_gold(gold_rows(39))
+    team.judge("later", range(30), count=39)
+    click(page.locator("header.top"), "Compare", "link")
+    click(page, "Re-score")
+    confirm(page, "Re-score")
+    expect(page.locator("table.board tbody tr")).to_have_count(4)
+
+
+def label_all(page, count, key_for):
+    for _ in range(count):
+        id_ = page.locator(".card").get_attribute("data-id")
+        press(page, key_for(int(id_[1:])))
+        expect(card(page, id_)).to_have_count(0)
+
+
+def test_an_audit_is_labelled_blind_by_two_people_settled_and_shown_on_the_board(team, visit):
+    team.import_gold(gold_rows(40))
+    run = team.judge("a", range(25), count=40)["id"]
+    anna = visit("Анна", f"#/audit/{run}")
+    click(anna, "Draw a sample")
+    anna.get_by_label("Answers in the sample").fill("20")
+    confirm(anna, "Draw")
+    label_all(anna, 20, lambda n: "1" if n < 25 else "2")
+    saved(anna)
+
+    boris, replies = visit("Борис", "#/downloads"), []
+    boris.on("requestfinished", lambda request: replies.append(request.response()))
+    boris.evaluate(f"location.hash = '#/label/{run}?mode=second'")
+    press_wrongly = iter("2" + "1" * 19)
+    label_all(boris, 20, lambda n: next(press_wrongly) if n < 25 else "2")
+    saved(boris)
+    received = " ".join(reply.text() for reply in list(replies))
+    assert "secret-" in received
+    assert not re.search('verdict|"correct"|"wrong"|in the answer|Анна', received)
+
+    click(boris, "See the report", "link")
+    expect(boris.locator(".page")).to_contain_text("They agree on 95.0%")
+    click(boris, "Settle differences: 1", "link")
+    expect(boris.locator(".said")).to_contain_text(["Анна", "Борис"])
+    press(boris, "1")
+    click(boris, "See the report", "link")
+    expect(boris.locator(".figure", has_text="Kappa")).to_contain_text("1.00")
+    click(boris, "Leaderboard", "link")
+    expect(boris.get_by_role("status")).to_contain_text("may gate a release")
+    expect(boris.locator("table.board th").nth(4)).to_have_text("Corrected")
+    click(boris, "Trust", "link")
+    expect(boris.locator(".chart circle")).to_have_count(1)
+
+
+def test_probes_run_from_the_page(ready, visit):
+    page = visit(at=f"#/probes/{ready.judge('a', range(5))['id']}")
+    click(page, "Run the probes")
+    confirm(page, "Start")
+    expect(page.get_by_role("alert")).to_contain_text("with: A negation.")
+
+
+def test_suspect_gold_is_confirmed_and_edited_by_key(team, visit):
+    rows = gold_rows(3)
+    team.import_gold([*rows, rows[0] | {"id": "twin", "answer": "другой"}])
+    page = visit(at="#/gold/suspects")
+    expect(card(page, "q0")).to_contain_text("its gold is “другой”")
+    press(page, "r")
+    expect(page.locator(".card")).to_have_count(1)
+    press(page, "e")
+    page.get_by_label("Gold answer").fill(rows[0]["answer"])
+    confirm(page, "Save")
+    expect(page.get_by_text("No gold looks suspect.")).to_be_visible()
