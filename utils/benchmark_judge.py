@@ -70,7 +70,10 @@ class Job:
 
     def peer(self, name: str, python: str, concurrency: int | None) -> Timing:
         script = ROOT / "utils" / f"peer_{name}.py"
-        return self._time([python, str(script), ".", self.url, str(concurrency or "")])
+        # Not resolved: a virtual environment's interpreter is a link out of it.
+        return self._time(
+            [str(Path(python).absolute()), str(script), ".", self.url, str(concurrency or "")]
+        )
 
     def _time(self, command: Sequence[str]) -> Timing:
         # Nothing is inherited but the path, so every tool runs on its default settings.
