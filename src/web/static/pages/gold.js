@@ -6,6 +6,7 @@ import { address } from "../routes.js";
 import { session } from "../server.js";
 import { heading, tabs } from "../widgets.js";
 import { draftTab } from "./gold-draft.js";
+import { generateTab } from "./gold-generate.js";
 import { questionsTab } from "./gold-questions.js";
 import { suspectsTab } from "./gold-suspects.js";
 import { uploadTab } from "./gold-upload.js";
@@ -17,6 +18,7 @@ export async function goldPage(route) {
     ["draft", t("Draft"), draftTab],
     ["versions", t("Versions"), versionsTab],
     ["suspects", t("Suspects"), suspectsTab],
+    ["generate", t("From documents"), generateTab],
     ["upload", t("Upload"), uploadTab],
   ];
   const offered = session.details ? all : all.filter(([name]) => name === "upload");
