@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -32,15 +32,24 @@ class Settings:
     base_url: str
     model: str
     secondary_model: str
+    local_model_path: Path | None
     max_concurrency: int | None
     max_run_cost_usd: float | None
     proxy_url: str = field(repr=False)
+    server_password: str = field(repr=False)
     xai_api_key: str = field(repr=False)
     rag_api_key: str = field(repr=False)
 
     def __post_init__(self) -> None:
         if set(self.edit_passwords) & set(self.submit_passwords):
             raise ArenaError("EDIT_PASSWORDS and SUBMIT_PASSWORDS must not share a password.")
+
+    def in_folder(self, folder: str | Path) -> "Settings":
+        """The same settings, with every file in another data folder."""
+        plain = self.parse({"ARENA_DATA": str(folder)})
+        return replace(
+            self, data=plain.data, gold_path=plain.gold_path, documents_zip=plain.documents_zip
+        )
 
     @classmethod
     def load(cls, overrides: Mapping[str, str] | None = None) -> "Settings":
@@ -68,9 +77,13 @@ class Settings:
             base_url=base_url.rstrip("/") or OPENROUTER_URL,
             model=given.get("EVAL_MODEL", DEFAULT_MODEL if api_key or base_url else BUILTIN_JUDGE),
             secondary_model=given.get("SECONDARY_MODEL", DEFAULT_SECONDARY_MODEL),
+            local_model_path=_path(given["LOCAL_MODEL_PATH"])
+            if "LOCAL_MODEL_PATH" in given
+            else None,
             max_concurrency=int(concurrency) if concurrency else None,
             max_run_cost_usd=_positive(given, "MAX_RUN_COST_USD", whole=False),
             proxy_url=_url(given, "PROXY_URL", ("http", "https", "socks5", "socks5h")),
+            server_password=given.get("ARENA_PASSWORD", ""),
             xai_api_key=given.get("XAI_API_KEY", ""),
             rag_api_key=given.get("RAG_API_KEY", ""),
         )

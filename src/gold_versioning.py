@@ -50,7 +50,7 @@ def revision(row: GoldRow | None) -> str:
 class GoldStore:
     def __init__(self, path: Path, *, snapshots: Snapshots, public_questions: Path) -> None:
         self.path = path
-        self._saved_path = path.with_stem(f"{path.stem}_old")
+        self.saved_path = path.with_stem(f"{path.stem}_old")
         self._archive = path.parent / "versions"
         self._history = GoldHistory(path.with_name(f"{path.stem}_history.jsonl"))
         self._snapshots = snapshots
@@ -78,7 +78,7 @@ class GoldStore:
         if version == ACTIVE:
             return self.require().active
         if version in self._archived():
-            path = self._archive_path(version)
+            path = self.archive_path(version)
             return self._read_archived(path, files.stamp(path))
         with self._locked():
             digest = self._history.digests_by_version().get(version)
@@ -110,7 +110,7 @@ class GoldStore:
 
     def draft_events(self) -> list[Json]:
         with self._locked():
-            return self._history.draft_events() if self._saved_path.exists() else []
+            return self._history.draft_events() if self.saved_path.exists() else []
 
     def edit(self, id_: str, row: GoldRow | None, *, seen: str, author: str) -> None:
         """Add, change or (with None) delete one row, if it is still at the `seen` revision."""
@@ -159,7 +159,7 @@ class GoldStore:
             changes = gold_diff.diff(state.saved, state.active)
             title = f"Gold {old} → {new}"
             text = gold_diff.to_markdown(changes, title=title, author=author, message=message)
-            files.write(self._archive_path(old).with_suffix(".diff.md"), text.encode())
+            files.write(self.archive_path(old).with_suffix(".diff.md"), text.encode())
             counts = gold_diff.count_changes(changes)
             self._history.record(
                 "commit",
@@ -170,7 +170,7 @@ class GoldStore:
                 changes=counts,
             )
             # One rename both archives the version and ends the draft, so a crash leaves no half.
-            self._saved_path.replace(self._archive_path(old))
+            self.saved_path.replace(self.archive_path(old))
             return next(version for version in self.versions() if version.version == old)
 
     @contextmanager
@@ -184,7 +184,7 @@ class GoldStore:
                 self._settle()
 
     def _stamps(self) -> object:
-        return files.stamp(self.path), files.stamp(self._saved_path)
+        return files.stamp(self.path), files.stamp(self.saved_path)
 
     def _settle(self) -> None:
         """Bring the draft, the history and the public questions in line with the active file."""
@@ -194,9 +194,9 @@ class GoldStore:
         state = None
         if active := self._read(self.path):
             self._notice_edit_on_disk(active)
-            saved = self._read(self._saved_path)
+            saved = self._read(self.saved_path)
             if saved and saved.digest == active.digest:
-                self._saved_path.unlink()
+                self.saved_path.unlink()
                 saved = None
             if saved is None:
                 self._snapshots.keep(active)
@@ -205,7 +205,7 @@ class GoldStore:
             if not target.exists() or target.read_bytes() != questions:
                 files.write(target, questions)
             state = GoldState(active, saved)
-        self._settled = ((active_stamp, files.stamp(self._saved_path)), state)
+        self._settled = ((active_stamp, files.stamp(self.saved_path)), state)
 
     def _notice_edit_on_disk(self, active: Gold) -> None:
         known = self._history.last_known_digest()
@@ -216,9 +216,9 @@ class GoldStore:
         self._history.record("disk", digest=active.digest)
 
     def _open_draft(self, saved: bytes) -> None:
-        if not self._saved_path.exists():
+        if not self.saved_path.exists():
             self._history.record("draft")
-            files.write(self._saved_path, saved)
+            files.write(self.saved_path, saved)
 
     def _write(self, gold: Gold) -> None:
         if not 0 < len(gold.rows) <= MAX_QUESTIONS:
@@ -248,7 +248,7 @@ class GoldStore:
         matches = (pattern.fullmatch(path.name) for path in self._archive.glob("*.jsonl"))
         return [match[1] for match in matches if match]
 
-    def _archive_path(self, version: str) -> Path:
+    def archive_path(self, version: str) -> Path:
         return self._archive / f"{self.path.stem}_{version}.jsonl"
 
     def _conflict(self, id_: str) -> Conflict:

@@ -57,10 +57,13 @@ class OverrideStore:
             self._catch_up()
             return self._history.get(key, ())
 
-    def add(self, entries: Sequence[Override]) -> None:
+    def add(self, entries: Sequence[Override]) -> int:
+        """Save those that are not saved yet, and return how many that was."""
         with self._lock, files.lock(self._path):
             self._catch_up()
-            files.append(self._path, [asdict(e) for e in entries if e.action not in self._actions])
+            fresh = [asdict(entry) for entry in entries if entry.action not in self._actions]
+            files.append(self._path, fresh)
+        return len(fresh)
 
     def _catch_up(self) -> None:
         entries, replaced = self._reader.read(Override.from_json)

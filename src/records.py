@@ -95,20 +95,23 @@ class Answer:
     text: str
     sources: tuple[Source, ...] = ()
     contexts: tuple[str, ...] = ()
+    lost: bool = False
+    """In a migrated run, the text is a placeholder: the answer itself was never kept."""
 
     def to_json(self) -> Json:
         sources = [source.to_json() for source in self.sources]
         return {
             "id": self.id,
             "answer": self.text,
-            **_filled(sources=sources, contexts=list(self.contexts)),
+            **_filled(sources=sources, contexts=list(self.contexts), lost=self.lost),
         }
 
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> "Answer":
         """The inverse of `to_json`. Users' files go through `formats` instead."""
         sources = tuple(Source(**source) for source in row.get("sources", ()))
-        return cls(row["id"], row["answer"], sources, tuple(row.get("contexts", ())))
+        contexts = tuple(row.get("contexts", ()))
+        return cls(row["id"], row["answer"], sources, contexts, row.get("lost", False))
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,10 +39,6 @@ class Tally:
     human_changes: int = 0
 
     @property
-    def graded(self) -> int:
-        return self.correct + self.wrong + self.to_check
-
-    @property
     def score(self) -> float:
         return self.correct / self.total
 
@@ -95,6 +91,13 @@ class Run:
     rescored_from: str | None = None
     note: str = ""
     hidden: bool = False
+    migrated: Json | None = None
+    """The `row` and `accuracy` that another installation's leaderboard showed."""
+
+    @property
+    def has_answers(self) -> bool:
+        """False for a migrated row of which only the figures were kept."""
+        return bool(self.answers_digest)
 
     @property
     def board(self) -> str:
@@ -178,7 +181,9 @@ class RunStore:
         return updated
 
     def answers(self, run: Run) -> list[Answer]:
-        return files.read_log(self.answers_path(run), Answer.from_json)
+        """Without the placeholders for lost ones, which must never be graded or exported."""
+        stored = files.read_log(self.answers_path(run), Answer.from_json)
+        return [answer for answer in stored if not answer.lost]
 
     def grades(self, run: Run) -> list[Grade]:
         """In the order given. A retried answer stands twice, and the later grade holds."""

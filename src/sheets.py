@@ -117,19 +117,26 @@ class SheetStore:
         grades = files.LogReader(self._runs.grades_path(run))
         found: dict[str, Mark] = {}
 
+        lost = set()
+
         def add_answer(answer: Answer) -> None:
+            if answer.lost:
+                lost.add(answer.id)
             if answer.id in gold:
                 key = Case(gold[answer.id], answer).key
                 found[answer.id] = Mark(answer.id, key, answers.row_offset)
 
         def add_grade(g: Grade) -> None:
+            lost.discard(
+                g.id
+            )  # It shows in the run that graded it, and is unanswered in any other.
             facts = (g.verdict, g.kind, g.links_ok, g.failed, g.judges_disagree)
             mark = found[g.id]
             found[g.id] = Mark(g.id, mark.key, mark.answer_at, grades.row_offset, *facts)
 
         answers.read(lambda row: add_answer(Answer.from_json(row)))
         grades.read(lambda row: add_grade(Grade.from_json(row)))
-        marks = {id_: found[id_] for id_ in gold if id_ in found}
+        marks = {id_: found[id_] for id_ in gold if id_ in found and id_ not in lost}
         if run.status is not Status.RUNNING:
             columns = dict(zip(Mark._fields, zip(*marks.values(), strict=True), strict=False))
             content = orjson.dumps({"grades_bytes": size, **columns})

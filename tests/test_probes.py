@@ -17,8 +17,8 @@ def unsteady():
     seen = Counter()
 
     def judge(call):
-        seen[call.answer] += 1
-        return fair(call) != (seen[call.answer] == 2)
+        seen[call.prompt] += 1
+        return fair(call) != (seen[call.prompt] == 2)
 
     return judge
 

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from src.formats import MAX_UPLOAD_BYTES
-from src.web.markdown import to_html
+from src.reports.markdown import to_html
 from tests.team import PASSWORD, SUBMIT_PASSWORD, act, answer_rows, client, gold_rows, until
 
 
@@ -114,15 +114,16 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_read(ready, site):
 # Naming what is open, so that any new action or route is held to be closed until listed here.
 OPEN_TO_SUBMITTERS = {"pulse", "board", "submit_options", "check_answers", "submit_answers"}
 OPEN_TO_SUBMITTERS |= {"/api/questions", "/api/documents", "/api/runs", "/api/runs/{run}"}
-OPEN_TO_SUBMITTERS |= {"/api/leaderboard", "/healthz"}
+OPEN_TO_SUBMITTERS |= {"/api/leaderboard", "/api/export/leaderboard.{kind}", "/healthz"}
+FOR_CI = {"/api/compare", "/api/gate"}
 OPEN_WITHOUT_DETAILS = OPEN_TO_SUBMITTERS | {"cancel_run", "retry_run", "relabel_run", "rescore"}
 OPEN_WITHOUT_DETAILS |= {"preview_rescore", "publish_run", "commit_gold", "check_gold_file"}
-OPEN_WITHOUT_DETAILS |= {"import_gold_file"}
+OPEN_WITHOUT_DETAILS |= {"import_gold_file", "/api/gold"}
 
 
 @pytest.mark.parametrize(
     ("password", "details", "allowed"),
-    [(SUBMIT_PASSWORD, "1", OPEN_TO_SUBMITTERS), (PASSWORD, "0", OPEN_WITHOUT_DETAILS)],
+    [(SUBMIT_PASSWORD, "1", OPEN_TO_SUBMITTERS | FOR_CI), (PASSWORD, "0", OPEN_WITHOUT_DETAILS)],
     ids=["submitter", "details off"],
 )
 def test_every_route_and_action_keeps_to_the_role(ready, password, details, allowed):
@@ -131,12 +132,11 @@ def test_every_route_and_action_keeps_to_the_role(ready, password, details, allo
     ready.judge("a", range(7))
     ready.set(SHOW_DETAILS=details)
     reached, seen = set(), ""
+    runs = dict.fromkeys(("run", "base", "new", "baseline"), "a")
     with ready.serving() as url, client(url, password) as http:
         for path, methods in http.get("/api/openapi.json").json()["paths"].items():
             for method in methods:
-                response = http.request(
-                    method, re.sub(r"{\w+}", "a", path.replace("{kind}", "csv"))
-                )
+                response = http.request(method, path.format(kind="csv", run="a"), params=runs)
                 reached |= set() if response.status_code == 403 else {path}
                 seen += response.text
         for action in ACTIONS:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..arena import Arena
 from ..experiments import probes
-from ..formats import read_labels, write_table
+from ..formats import write_table
 from ..operations import audit_reports, auditing, probing, trust
 from ..operations.verdicts import judged_sheet
 from ..records import VERDICT_NAMES, Json
@@ -23,7 +23,7 @@ from .command import (
     switch,
     upload,
 )
-from .gold import write_export
+from .exporting import write_export
 from .judging import DRY_RUN, finish
 from .terminal import percent, with_interval
 
@@ -46,7 +46,7 @@ def sample(arena: Arena, args: Namespace) -> Result:
     draw = auditing.draw(arena, sheet.run, size=args.size, seed=args.seed, author=author(args))
     items = [auditing.blind_item(sheet, id_) for id_ in draw.ids]
     if args.out:
-        rows = [item | {"label": ""} for item in items]
+        rows = auditing.sheet_to_fill(sheet, draw.ids)
         write_export(arena, args.out, write_table(rows, args.out.suffix))
     said = f"Drew {len(items)} answers with seed {draw.seed}. Label them on the run's Audit page, "
     said += f"or fill in {args.out or 'a sheet from --out'} and pass it to: rag-arena audit label"
@@ -63,13 +63,13 @@ def sample(arena: Arena, args: Namespace) -> Result:
 )
 def label(arena: Arena, args: Namespace) -> Result:
     """Record one person's labels from a file of rows {id, label}, and report."""
-    sheet = judged_sheet(arena, arena.runs.get(args.run))
-    parsed = read_labels(upload(args), sheet.gold.rows)
-    terminal.note_columns(parsed.columns)
-    known = [row for row in parsed.rows if row[0] in sheet.marks]
-    if skipped := len(parsed.rows) - len(known):
-        terminal.note(f"Skipped {skipped} labels of questions that the run has not answered.")
-    auditing.label(arena, sheet, known, author=author(args), settles=args.settle)
+    run = arena.runs.get(args.run)
+    read = auditing.label_from_file(
+        arena, run, upload(args), author=author(args), settles=args.settle
+    )
+    terminal.note_columns(read["columns"])
+    if read["skipped"]:
+        terminal.note(f"Skipped {read['skipped']} labels of questions that the run did not answer.")
     return report(arena, args)
 
 

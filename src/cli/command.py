@@ -5,12 +5,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from ..arena import Arena
-from ..errors import ArenaError
-from ..formats import Upload
+from ..envs import Settings
+from ..formats import Upload, chosen_columns
 from ..records import Json
 
 
@@ -31,6 +32,7 @@ class Result:
 
 
 Handler = Callable[[Arena, Namespace], Result]
+BareHandler = Callable[[Settings, Namespace], Result]
 Argument = tuple[tuple[str, ...], dict[str, Any]]
 
 
@@ -45,6 +47,8 @@ def switch(name: str, help_: str) -> Argument:
 RUN = argument("run", metavar="RUN", help="a run's id, or its name (the newest of that name)")
 FILE = argument("file", metavar="FILE", type=Path)
 AUTHOR = argument("--author", metavar="NAME", help="recorded with the change (default: your login)")
+HUMAN = switch("--human", "count people's verdicts in place of the judge's")
+SERVER = argument("--server", metavar="URL", help="use the arena at URL, with ARENA_PASSWORD")
 COLUMN = argument(
     "--column",
     metavar="FIELD=NAME",
@@ -58,7 +62,7 @@ COLUMN = argument(
 class Command:
     name: str
     """One word, or a group and a word, such as `gold import`."""
-    handler: Handler
+    handler: BareHandler
     arguments: Iterable[Argument]
 
     def add_to(self, parser: ArgumentParser) -> None:
@@ -71,11 +75,22 @@ class Command:
 COMMANDS: list[Command] = []
 
 
+def bare_command(name: str, *arguments: Argument) -> Callable[[BareHandler], BareHandler]:
+    """Declare a command that opens the data folder itself, if at all. Its docstring is its help."""
+
+    def declare(handler: BareHandler) -> BareHandler:
+        COMMANDS.append(Command(name, handler, arguments))
+        return handler
+
+    return declare
+
+
 def command(name: str, *arguments: Argument) -> Callable[[Handler], Handler]:
-    """Declare a command. The handler's docstring is its help."""
+    """Declare a command that works on the arena."""
 
     def declare(handler: Handler) -> Handler:
-        COMMANDS.append(Command(name, handler, arguments))
+        opening = wraps(handler)(lambda settings, args: handler(Arena(settings), args))
+        bare_command(name, *arguments)(opening)
         return handler
 
     return declare
@@ -86,6 +101,4 @@ def author(args: Namespace) -> str:
 
 
 def upload(args: Namespace) -> Upload:
-    if any("=" not in choice for choice in args.column):
-        raise ArenaError("--column takes FIELD=NAME, such as answer=Reply.")
-    return Upload.from_path(args.file, columns=dict(c.split("=", 1) for c in args.column))
+    return Upload.from_path(args.file, columns=chosen_columns(args.column))

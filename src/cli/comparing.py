@@ -1,15 +1,18 @@
 """Commands that set one run against another."""
 
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 
 from .. import files
 from ..arena import Arena
+from ..envs import Settings
 from ..operations import comparing
 from ..records import Json
 from ..reports import gate as reports
 from . import terminal
-from .command import RUN, Exit, Result, argument, command, switch
+from .command import HUMAN, RUN, SERVER, Exit, Result, argument, bare_command, switch
+from .remote import Server
 
 _EXITS = {"passed": Exit.DONE, "failed": Exit.CHECK_FAILED, "cannot_tell": Exit.UNTRUSTED}
 
@@ -53,19 +56,26 @@ def gate_result(result: Json, args: Namespace) -> Result:
     return Result(result, show, _EXITS[result["outcome"]])
 
 
-@command(
+@bare_command(
     "compare",
     argument("base", metavar="BASE"),
     argument("new", metavar="NEW"),
-    switch("--human", "count people's verdicts in place of the judge's"),
+    HUMAN,
+    SERVER,
 )
-def compare(arena: Arena, args: Namespace) -> Result:
+def compare(settings: Settings, args: Namespace) -> Result:
     """Say what a run fixed and broke, and whether the difference is more than noise."""
+    if args.server:
+        with closing(Server(args.server, settings)) as server:
+            return comparison_result(
+                server.get("compare", base=args.base, new=args.new, human=args.human)
+            )
+    arena = Arena(settings)
     base, new = arena.runs.get(args.base), arena.runs.get(args.new)
     return comparison_result(comparing.compare_runs(arena, base, new, human=args.human))
 
 
-@command(
+@bare_command(
     "gate",
     RUN,
     argument("--baseline", metavar="RUN", required=True),
@@ -74,15 +84,16 @@ def compare(arena: Arena, args: Namespace) -> Result:
     switch("--judge-only", "leave people's verdicts out"),
     argument("--markdown", type=Path, metavar="FILE", help="write a summary for a pull request"),
     argument("--junit", type=Path, metavar="FILE", help="write JUnit XML"),
+    SERVER,
 )
-def gate(arena: Arena, args: Namespace) -> Result:
+def gate(settings: Settings, args: Namespace) -> Result:
     """Exit 1 if a run is worse than a baseline, and 3 if that cannot be told."""
-    result = comparing.gate(
-        arena,
-        arena.runs.get(args.run),
-        arena.runs.get(args.baseline),
-        margin=args.margin,
-        unaudited=args.unaudited,
-        human=not args.judge_only,
-    )
-    return gate_result(result, args)
+    rules: Json = {"margin": args.margin, "unaudited": args.unaudited, "human": not args.judge_only}
+    if args.server:
+        with closing(Server(args.server, settings)) as server:
+            return gate_result(
+                server.get("gate", run=args.run, baseline=args.baseline, **rules), args
+            )
+    arena = Arena(settings)
+    run, baseline = arena.runs.get(args.run), arena.runs.get(args.baseline)
+    return gate_result(comparing.gate(arena, run, baseline, **rules), args)

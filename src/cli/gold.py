@@ -2,30 +2,19 @@
 
 from argparse import Namespace
 from dataclasses import asdict
-from pathlib import Path
 
-from .. import files, gold_diff
+from .. import gold_diff
 from ..arena import Arena
-from ..errors import ArenaError
-from ..formats import write_table
 from ..gold_versioning import ACTIVE
-from ..operations import gold_edits, suspects
+from ..operations import exports, gold_edits, suspects
 from ..records import Json
 from . import terminal
 from .command import AUTHOR, COLUMN, FILE, Result, argument, author, command, switch, upload
+from .exporting import write_export
 
 
 def _counts(counts: dict[str, int] | None) -> str:
     return ", ".join(f"{count} {kind}" for kind, count in (counts or {}).items())
-
-
-def write_export(arena: Arena, path: Path, content: bytes) -> None:
-    target = path.resolve()
-    if target == arena.gold.path.resolve() or (
-        target.is_relative_to(arena.folder.resolve()) and target.exists()
-    ):
-        raise ArenaError("{path} is one of the arena's own files. Choose another.", path=path)
-    files.write(target, content)
 
 
 def _state(arena: Arena, **more: object) -> Result:
@@ -87,10 +76,8 @@ def restore(arena: Arena, args: Namespace) -> Result:
 @command("gold export", FILE, argument("--gold", metavar="VERSION", default=ACTIVE))
 def export(arena: Arena, args: Namespace) -> Result:
     """Write the gold as .jsonl, .json, .csv, .tsv or .xlsx."""
-    rows = [row.to_json() for row in arena.gold.get(args.gold).rows]
-    write_export(arena, args.file, write_table(rows, args.file.suffix))
-    said = f"Wrote {len(rows)} questions to {args.file}."
-    return Result({"file": str(args.file), "questions": len(rows)}, lambda: terminal.say(said))
+    content = exports.gold_file(arena, args.file.suffix, version=args.gold)
+    return write_export(arena, args.file, content)
 
 
 @command("gold versions")

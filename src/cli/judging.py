@@ -3,11 +3,14 @@
 import asyncio
 from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Awaitable, Callable
+from contextlib import closing
 from typing import TypeVar
 
 from ..arena import Arena
+from ..envs import Settings
 from ..gold_versioning import ACTIVE
 from ..operations import boards, grading, rescoring, submissions
+from ..records import Json
 from ..runs import Run, Status
 from . import terminal
 from .command import (
@@ -15,14 +18,17 @@ from .command import (
     COLUMN,
     FILE,
     RUN,
+    SERVER,
     Exit,
     Result,
     argument,
     author,
+    bare_command,
     command,
     switch,
     upload,
 )
+from .remote import Server
 from .results import show_board, show_run
 
 T = TypeVar("T")
@@ -42,41 +48,31 @@ def finish(arena: Arena, work: Awaitable[T]) -> T:
 
 def with_progress(arena: Arena, work: Callable[[Callable[[Run], None]], Awaitable[T]]) -> T:
     with terminal.progress() as report:
-        return finish(arena, work(report))
+        return finish(arena, work(lambda run: report(boards.describe(run))))
 
 
-def _exit_of(*runs: Run) -> Exit:
-    described = [boards.describe(r) for r in runs if r.status is not Status.DONE or r.tally.errors]
-    for run in described:
+def _exit_of(*runs: Json) -> Exit:
+    troubled = [run for run in runs if run["status"] != Status.DONE or run["errors"]]
+    for run in troubled:
         cause = run["failure"] or f"{run['errors']} answers could not be judged."
         terminal.note(f"{run['name']}: {cause} To go on: rag-arena retry {run['id']}")
-    return Exit.UNTRUSTED if described else Exit.DONE
+    return Exit.UNTRUSTED if troubled else Exit.DONE
 
 
-def _run_result(run: Run) -> Result:
-    described = boards.describe(run)
-    return Result(described, lambda: show_run(described), _exit_of(run))
+def run_result(run: Json) -> Result:
+    return Result(run, lambda: show_run(run), _exit_of(run))
 
 
-DRY_RUN = switch("--dry-run", "only check, and say how many calls it takes")
-
-
-@command(
-    "judge",
-    FILE,
-    argument("--gold", metavar="VERSION", default=ACTIVE, help="an archived gold version"),
-    switch("--secondary", "ask the second judge too"),
-    argument("--name", default="", help="the run's name (default: the file's)"),
-    DRY_RUN,
-    COLUMN,
-    AUTHOR,
-)
-def judge(arena: Arena, args: Namespace) -> Result:
-    """Grade a file of answers and put it on the leaderboard."""
-    submission = submissions.check(
-        arena, upload(args), name=args.name, gold_version=args.gold, secondary=args.secondary
+def judge_submission(arena: Arena, submission: submissions.Submission, *, author: str) -> Result:
+    claim = submissions.start(arena, submission, author=author)
+    run = with_progress(
+        arena,
+        lambda report: grading.grade(arena, claim, cases=submission.cases, on_progress=report),
     )
-    preview = submissions.preview(arena, submission)
+    return run_result(boards.describe(run))
+
+
+def note_preview(preview: Json) -> None:
     terminal.note_columns(preview["columns"])
     if preview["skipped"]:
         ids = ", ".join(preview["skipped_ids"])
@@ -84,24 +80,53 @@ def judge(arena: Arena, args: Namespace) -> Result:
     terminal.note(
         "{answered} of {total} questions answered; {calls} calls needed.".format(**preview)
     )
+
+
+DRY_RUN = switch("--dry-run", "only check, and say how many calls it takes")
+
+
+@bare_command(
+    "judge",
+    FILE,
+    argument("--gold", metavar="VERSION", default=ACTIVE, help="an archived gold version"),
+    switch("--secondary", "ask the second judge too"),
+    argument("--name", default="", help="the run's name (default: the file's)"),
+    DRY_RUN,
+    SERVER,
+    COLUMN,
+    AUTHOR,
+)
+def judge(settings: Settings, args: Namespace) -> Result:
+    """Grade a file of answers and put it on the leaderboard."""
+    if args.server:
+        with closing(Server(args.server, settings)) as server:
+            return _judge_there(server, args)
+    arena = Arena(settings)
+    submission = submissions.check(
+        arena, upload(args), name=args.name, gold_version=args.gold, secondary=args.secondary
+    )
+    note_preview(preview := submissions.preview(arena, submission))
     if args.dry_run:
         return Result(preview)
-    claim = submissions.start(arena, submission, author=author(args))
-    return _run_result(
-        with_progress(
-            arena,
-            lambda report: grading.grade(arena, claim, cases=submission.cases, on_progress=report),
-        )
-    )
+    return judge_submission(arena, submission, author=author(args))
+
+
+def _judge_there(server: Server, args: Namespace) -> Result:
+    options = {"gold": args.gold, "secondary": args.secondary, "dry_run": args.dry_run}
+    name = args.name or args.file.stem
+    note_preview(preview := server.submit(upload(args), name=name, author=author(args), **options))
+    if args.dry_run:
+        return Result(preview)
+    with terminal.progress() as report:
+        return run_result(server.follow(preview["id"], report))
 
 
 @command("retry", RUN)
 def retry(arena: Arena, args: Namespace) -> Result:
     """Go on with a stopped run, or ask again for the answers whose calls failed."""
     claim = grading.reopen(arena, arena.runs.get(args.run))
-    return _run_result(
-        with_progress(arena, lambda report: grading.grade(arena, claim, on_progress=report))
-    )
+    run = with_progress(arena, lambda report: grading.grade(arena, claim, on_progress=report))
+    return run_result(boards.describe(run))
 
 
 @command("cancel", RUN)
@@ -143,5 +168,7 @@ def rescore(arena: Arena, args: Namespace) -> Result:
             )
 
     return Result(
-        {"runs": runs, "calls": preview["calls"], "moved": moved}, show, _exit_of(*graded)
+        {"runs": runs, "calls": preview["calls"], "moved": moved},
+        show,
+        _exit_of(*map(boards.describe, graded)),
     )

@@ -2,16 +2,15 @@
 
 import io
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import Any
 
 from .. import __version__
-from ..arena import Arena
 from ..envs import Settings
 from ..errors import ArenaError, JudgeStopped, in_english
 from ..formats import AmbiguousColumns
-from . import auditing, comparing, gold, judging, results, serving, terminal, upkeep  # noqa: F401  (they declare the commands)
+from . import auditing, comparing, generation, gold, judging, results, serving, terminal, upkeep  # noqa: F401  (they declare the commands)
 from .command import COMMANDS, Exit, Result
 
 _GROUPS = {"gold": "Import, save, compare and export the gold.", "audit": "Measure the judge."}
@@ -40,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = build_parser().parse_args(argv)
     try:
-        result = _run(args)
+        result: Result = args.handler(Settings.load(), args)
     except (ArenaError, OSError) as error:
         terminal.note(f"error: {error}")
         if isinstance(error, AmbiguousColumns):
@@ -54,12 +53,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     else:
         result.show()
     return result.exit
-
-
-def _run(args: Namespace) -> Result:
-    overrides = serving.demo_settings(args) if args.handler is serving.demo else None
-    result: Result = args.handler(Arena(Settings.load(overrides)), args)
-    return result
 
 
 if __name__ == "__main__":

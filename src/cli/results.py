@@ -3,13 +3,15 @@
 from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 
 from ..arena import Arena
-from ..operations import boards, run_labels, verdicts
+from ..operations import boards, exports, run_labels, verdicts
 from ..operations.review import Review
 from ..records import VERDICT_NAMES, Json, Verdict
 from . import terminal
-from .command import AUTHOR, RUN, Result, argument, author, command, switch
+from .command import AUTHOR, HUMAN, RUN, Result, argument, author, command, switch
+from .exporting import write_export
 from .terminal import percent, with_interval
 
 
@@ -77,11 +79,14 @@ def show(arena: Arena, args: Namespace) -> Result:
 @command(
     "leaderboard",
     switch("--all", "every board, not only the current one"),
-    switch("--human", "count people's verdicts in place of the judge's"),
+    HUMAN,
+    argument("--out", type=Path, metavar="FILE", help="also write it as .jsonl, .csv or .xlsx"),
 )
 def leaderboard(arena: Arena, args: Namespace) -> Result:
     """Show the board of the active gold and the newest run's judge."""
     board = boards.leaderboard(arena, every_board=args.all, human=args.human)
+    if args.out:
+        write_export(arena, args.out, exports.board_file(board["runs"], args.out.suffix))
     if not board["runs"] and boards.placed_runs(arena):
         terminal.note("No run stands on the active gold. Try --all, or: rag-arena rescore")
     elif not board["runs"]:

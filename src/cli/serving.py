@@ -1,13 +1,14 @@
 """Commands that start the server. Only they load Gradio."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from ..arena import Arena
-from ..envs import BUILTIN_JUDGE
+from ..envs import BUILTIN_JUDGE, Settings
 from ..operations import demo as demo_data
 from . import terminal
-from .command import Result, argument, command, switch
+from .command import Result, argument, bare_command, command, switch
 from .judging import with_progress
 
 _ADDRESS = (
@@ -22,23 +23,19 @@ def serve(arena: Arena, args: Namespace) -> Result:
     return _serve(arena, args, open_browser=False)
 
 
-@command(
+@bare_command(
     "demo",
     *_ADDRESS,
     argument("--folder", type=Path, default="demo-data", help="its data (default: %(default)s)"),
     switch("--no-browser", "do not open a browser"),
 )
-def demo(arena: Arena, args: Namespace) -> Result:
+def demo(settings: Settings, args: Namespace) -> Result:
     """Start the web app on sample gold and runs, in a folder of their own."""
+    # The demo touches none of the team's files, and spends none of its money unasked.
+    arena = Arena(replace(settings.in_folder(args.folder), model=BUILTIN_JUDGE))
     with_progress(arena, lambda report: demo_data.fill(arena, on_progress=report))
     terminal.note(f"Sample files to upload are in {arena.folder / demo_data.SAMPLES}")
     return _serve(arena, args, open_browser=not args.no_browser)
-
-
-def demo_settings(args: Namespace) -> dict[str, str]:
-    """The demo touches none of the team's files and spends none of its money."""
-    own_files = {"ARENA_DATA": str(args.folder), "GOLD_PATH_LOCAL": "", "DOCUMENTS_ZIP_PATH": ""}
-    return own_files | {"EVAL_MODEL": BUILTIN_JUDGE}
 
 
 def _serve(arena: Arena, args: Namespace, *, open_browser: bool) -> Result:

@@ -11,7 +11,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Column, Table
 
 from ..records import Json
-from ..runs import Run
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PIPED_WIDTH = 200
@@ -83,18 +82,18 @@ def counter(name: str, total: int) -> Iterator[Callable[[], None]]:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[Run], None]]:
+def progress() -> Iterator[Callable[[Json], None]]:
     """A bar for each run that is reported to the function it yields."""
     bars, tasks = _bars(), {}
 
-    def report(run: Run) -> None:
-        tally = run.tally
-        facts = f"{tally.cached} cached, {tally.errors} failed, {dollars(run.spending.cost_usd)}"
-        if run.seconds_left is not None:
-            facts += f", {run.seconds_left:.0f} s left"
-        if run.id not in tasks:
-            tasks[run.id] = bars.add_task(run.name, total=tally.answered, facts="")
-        bars.update(tasks[run.id], completed=tally.graded, facts=facts)
+    def report(run: Json) -> None:
+        facts = f"{run['cached']} cached, {run['errors']} failed, {dollars(run['cost_usd'])}"
+        if run["seconds_left"] is not None:
+            facts += f", {run['seconds_left']:.0f} s left"
+        if run["id"] not in tasks:
+            tasks[run["id"]] = bars.add_task(run["name"], total=run["answered"], facts="")
+        graded = run["correct"] + run["wrong"] + run["to_check"]
+        bars.update(tasks[run["id"]], completed=graded, facts=facts)
 
     with bars:
         yield report

@@ -6,8 +6,9 @@ from .labels import read_labels
 from .limits import MAX_QUESTIONS, MAX_UPLOAD_BYTES, too_large
 from .problems import AmbiguousColumns
 from .reading import read_table
+from .sources import read_sources
 from .table import Table
-from .upload import Parsed, Upload
+from .upload import Parsed, Upload, chosen_columns
 from .writing import SUFFIXES, write_table
 
 __all__ = [
@@ -18,10 +19,12 @@ __all__ = [
     "Parsed",
     "Table",
     "Upload",
+    "chosen_columns",
     "holds_gold_and_answers",
     "read_answers",
     "read_gold",
     "read_labels",
+    "read_sources",
     "read_table",
     "too_large",
     "write_table",

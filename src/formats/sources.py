@@ -6,6 +6,7 @@ from typing import Any
 
 from ..records import Json, Source
 from . import names, values
+from .table import Unreadable
 
 _SEPARATORS = r"\n|[;|]\s|[;|,](?=https?://)"
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]*+)\]\((https?://(?:[^\s()]|\([^\s()]*+\))++)\)")
@@ -26,6 +27,14 @@ _WRAPPERS = ("urlcitation", "metadata", "source")
 
 def sources(value: Any) -> tuple[Source, ...]:
     return tuple(source for item in values.items(value, _SEPARATORS) for source in _cited(item))
+
+
+def read_sources(value: Any) -> tuple[Source, ...]:
+    """The sources in a value from outside a table; none if it has no shape that they can take."""
+    try:
+        return sources(value)
+    except Unreadable:
+        return ()
 
 
 def _cited(item: Any) -> list[Source]:

@@ -1,6 +1,6 @@
 """A user's file as it arrives, and what is read from it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
@@ -48,3 +48,11 @@ class Parsed(Generic[T]):
     rows: list[T]
     columns: dict[str, str]
     """Which column was taken for which field."""
+
+
+def chosen_columns(choices: Iterable[str]) -> dict[str, str]:
+    """From a user's `FIELD=NAME` pairs."""
+    pairs = [choice.partition("=") for choice in choices]
+    if not all(sign for _, sign, _ in pairs):
+        raise ArenaError("A column is chosen as FIELD=NAME, such as answer=Reply.")
+    return {field: name for field, _, name in pairs}

@@ -9,6 +9,7 @@ from ..analysis import sampling
 from ..arena import Arena
 from ..audits import Draw, Label, Sample
 from ..errors import ArenaError
+from ..formats import Upload, read_labels
 from ..records import Json, Verdict
 from ..runs import Run
 from ..sheets import Sheet
@@ -73,3 +74,17 @@ def label(
             for id_, verdict in given
         ]
     )
+
+
+def sheet_to_fill(sheet: Sheet, ids: Iterable[str]) -> list[Json]:
+    return [blind_item(sheet, id_) | {"label": ""} for id_ in ids if id_ in sheet.marks]
+
+
+def label_from_file(
+    arena: Arena, run: Run, upload: Upload, *, author: str, settles: bool = False
+) -> Json:
+    sheet = judged_sheet(arena, run)
+    parsed = read_labels(upload, sheet.gold.rows)
+    known = [row for row in parsed.rows if row[0] in sheet.marks]
+    label(arena, sheet, known, author=author, settles=settles)
+    return {"read": len(known), "skipped": len(parsed.rows) - len(known), "columns": parsed.columns}

@@ -11,7 +11,9 @@ from ..envs import BUILTIN_JUDGE
 from ..errors import Message
 from ..formats import write_table
 from ..records import Json
-from ..runs import Run, Status, board_id
+from ..runs import Run, Status, Tally, board_id
+
+_ROUNDING = 0.006
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class Board:
 def describe(run: Run) -> Json:
     """A run as every interface reports it."""
     tally = run.tally
+    accuracy, interval = tally.accuracy, wilson(tally.correct, tally.correct + tally.wrong)
+    if run.migrated and (shown := run.migrated["accuracy"]) is not None:
+        # The old board may have divided by something else, and then our interval is not its own.
+        alike = accuracy is not None and abs(shown - accuracy) < _ROUNDING
+        accuracy, interval = shown, interval if alike else None
     return {
         "id": run.id,
         "name": run.name,
@@ -42,8 +49,8 @@ def describe(run: Run) -> Json:
         "judge": run.judge.name,
         "rule_based": BUILTIN_JUDGE in run.judge.models,
         **asdict(tally),
-        "accuracy": tally.accuracy,
-        "interval": wilson(tally.correct, tally.correct + tally.wrong),
+        "accuracy": accuracy,
+        "interval": interval,
         "score": tally.score,
         "score_interval": wilson(tally.correct, tally.total),
         "skipped": run.skipped,
@@ -58,6 +65,7 @@ def describe(run: Run) -> Json:
         "published_from": run.published_from,
         "rescored_from": run.rescored_from,
         "hidden": run.hidden,
+        "has_answers": run.has_answers,
     }
 
 
@@ -91,6 +99,11 @@ def current_board(arena: Arena) -> Board:
     return board(arena, id_)
 
 
+def with_tally(run: Run, tally: Tally) -> Run:
+    """The run with other counts, to which an accuracy shown elsewhere no longer applies."""
+    return run if tally == run.tally else replace(run, tally=tally, migrated=None)
+
+
 def with_human_verdicts(arena: Arena, board: Board) -> Board:
     """The board as people's verdicts stand now. Published rows keep the figures they were given."""
     human = arena.overrides.standing()
@@ -99,7 +112,7 @@ def with_human_verdicts(arena: Arena, board: Board) -> Board:
         if run.published_from or not human:
             return run
         marks = arena.sheets.open(run).marks.values()
-        return replace(run, tally=with_overrides(run.tally, marks, human))
+        return with_tally(run, with_overrides(run.tally, marks, human))
 
     return Board.of(board.id, [overruled(run) for run in board.runs])
 

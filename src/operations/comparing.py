@@ -26,6 +26,8 @@ def obstacle(base: Run, new: Run) -> Message | None:
     for run in (base, new):
         if run.status is not Status.DONE:
             return Message("“{run}” has not been judged to the end.", run=run.name)
+        if not run.has_answers:
+            return Message("Only the figures of “{run}” were kept, not its answers.", run=run.name)
     if base.gold.grading_digest != new.gold.grading_digest:
         return Message("These runs were graded against different gold. Re-score to compare them.")
     if base.judge != new.judge:
@@ -122,7 +124,7 @@ def compare_runs(arena: Arena, base: Run, new: Run, *, human: bool = False) -> J
 
 def level_with_leader(arena: Arena, board: boards.Board, *, human: bool) -> set[str]:
     """The runs of a board that the paired test cannot tell from its leader."""
-    if not board.runs:
+    if not board.runs or not board.runs[0].has_answers:
         return set()
     standing = arena.overrides.standing() if human else {}
     leader, *others = board.runs
@@ -132,7 +134,7 @@ def level_with_leader(arena: Arena, board: boards.Board, *, human: bool) -> set[
         verdicts = verdicts_of(arena.sheets.open(run), standing)
         return not compare(best | verdicts, best, verdicts).significant
 
-    return {run.id for run in others if is_level(run)}
+    return {run.id for run in others if run.has_answers and is_level(run)}
 
 
 def gate(

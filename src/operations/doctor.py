@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from ..arena import FORMAT, Arena
 from ..errors import ArenaError
+from ..migration.conversion import JUDGE as MIGRATED
 from ..records import Verdict
 from ..runs import Run, Status
 
@@ -101,7 +102,11 @@ def _verify(arena: Arena, run: Run) -> None:
     sheet, tally = arena.sheets.open(run), run.tally
     verdicts = [grade.verdict for grade in sheet.grades().values()]
     found = (len(sheet.cases()), verdicts.count(Verdict.CORRECT), verdicts.count(Verdict.WRONG))
-    if run.status is not Status.RUNNING and found != (tally.answered, tally.correct, tally.wrong):
+    if (
+        run.judge != MIGRATED
+        and run.status is not Status.RUNNING
+        and found != (tally.answered, tally.correct, tally.wrong)
+    ):
         raise ArenaError("The files of run {run} disagree. Restore them from a backup.", run=run.id)
 
 

@@ -29,7 +29,8 @@ class Rescore:
 
 def latest_of_each_submission(runs: list[Run]) -> list[Run]:
     """Of finished runs, oldest submission first. Hiding its latest run hides a submission."""
-    latest = {r.submission: r for r in runs if r.status is Status.DONE and not r.published_from}
+    judged = (run for run in runs if run.has_answers and not run.published_from)
+    latest = {run.submission: run for run in judged if run.status is Status.DONE}
     return sorted((run for run in latest.values() if not run.hidden), key=lambda r: r.submitted)
 
 

@@ -1,17 +1,19 @@
 """From an uploaded file to a run that is ready to be graded."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from .. import files
 from ..arena import Arena
 from ..errors import ArenaError
-from ..formats import Upload, read_answers
+from ..formats import Upload, holds_gold_and_answers, read_answers
 from ..gold import Gold
 from ..gold_versioning import ACTIVE
 from ..records import Answer, Case, Json, JudgeSetup
 from ..runs import Claim, GoldRef, Run, Status, Tally, new_run_id
 from ..sheets import pair
+from . import gold_edits
 
 MAX_NAME_LENGTH = 200
 _SKIPPED_IDS_SHOWN = 20
@@ -28,6 +30,8 @@ class Submission:
     gold: Gold
     gold_version: str
     judge: JudgeSetup
+    first_gold: gold_edits.Import | None = None
+    """The file's own gold, when it is to start an empty arena."""
 
     @property
     def skipped_ids(self) -> list[str]:
@@ -55,13 +59,18 @@ def check(
     name: str = "",
     gold_version: str = ACTIVE,
     secondary: bool = False,
+    may_bring_gold: bool = True,
 ) -> Submission:
     name = run_name(name or PurePath(upload.name).stem or "run")
     judge = judge_setup(arena, secondary=secondary)
-    gold = arena.gold.get(gold_version)
+    first = None
+    if may_bring_gold and arena.gold.state() is None and holds_gold_and_answers(upload):
+        first = gold_edits.plan_import(arena, upload)
+    gold = first.result if first else arena.gold.get(gold_version)
     parsed = read_answers(upload, gold.rows)
     cases = pair(gold, parsed.rows)
-    return Submission(name, parsed.rows, cases, parsed.columns, gold, gold_version, judge)
+    columns = parsed.columns | ({"gold": first.columns["answer"]} if first else {})
+    return Submission(name, parsed.rows, cases, columns, gold, gold_version, judge, first)
 
 
 def preview(arena: Arena, submission: Submission) -> Json:
@@ -80,12 +89,19 @@ def preview(arena: Arena, submission: Submission) -> Json:
     }
 
 
+def answers_digest(answers: Iterable[Answer]) -> str:
+    """Names a file of answers, whatever its format and the order of its rows."""
+    return files.digest(sorted(files.digest(answer.to_json()) for answer in answers))
+
+
 def pin_gold(arena: Arena, gold: Gold, version: str = ACTIVE) -> GoldRef:
     return GoldRef(arena.gold.pin(gold, version), gold.digest, gold.grading_digest)
 
 
 def start(arena: Arena, submission: Submission, *, author: str) -> Claim:
     """Store the submission as a running run, or take over its twin that a crash left behind."""
+    if submission.first_gold:
+        gold_edits.apply_import(arena, submission.first_gold, author=author)
     id_, now = new_run_id(), files.now()
     run = Run(
         id=id_,
@@ -94,7 +110,7 @@ def start(arena: Arena, submission: Submission, *, author: str) -> Claim:
         created=now,
         submission=id_,
         submitted=now,
-        answers_digest=files.digest([files.digest(answer) for answer in submission.answers]),
+        answers_digest=answers_digest(submission.answers),
         gold=pin_gold(arena, submission.gold, submission.gold_version),
         judge=submission.judge,
         tally=Tally(total=len(submission.gold.rows), answered=len(submission.cases)),

@@ -61,6 +61,8 @@ def judged_sheet(arena: Arena, run: Run) -> Sheet:
     original = original_of(arena, run)
     if original.status is not Status.DONE:
         raise ArenaError("“{run}” has not been judged to the end.", run=original.name)
+    if not original.has_answers:
+        raise ArenaError("Only the figures of “{run}” were kept, not its answers.", run=run.name)
     return arena.sheets.open(original)
 
 
@@ -93,6 +95,7 @@ def publish(arena: Arena, run: Run, *, author: str) -> Run:
             rescored_from=None,
             note="",
             hidden=False,
+            migrated=None,
         )
         arena.runs.create(published, grades=map(overruled, sheet.grades().values())).lock.release()
     boards.write_csv(arena)

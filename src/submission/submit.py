@@ -32,10 +32,10 @@ class JudgePool:
         fingerprints = [judge.fingerprint() for judge in self._judges(models)]
         return JudgeSetup(digest(fingerprints), tuple(models))
 
-    def calls_needed(self, cases: Iterable[Case], setup: JudgeSetup) -> int:
+    def calls_needed(self, cases: Iterable[Case], setup: JudgeSetup, *, attempt: str = "") -> int:
         """Distinct calls that the cache cannot spare. May be called from any thread."""
         self.asker.cache.refresh()
-        judges = self._judges(setup.models)
+        judges = self._judges(setup.models, attempt)
         keys = {
             judge.missing_call(case) for case in cases if not _is_blank(case) for judge in judges
         }

@@ -1,35 +1,51 @@
-"""The HTTP API, and the files that pages send and fetch."""
+"""The HTTP API."""
 
-import asyncio
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, FastAPI, Request
-from fastapi.responses import FileResponse, JSONResponse, Response
+from fastapi import APIRouter, Depends, FastAPI, Query, Request
+from fastapi.responses import JSONResponse, Response
+from fastapi.security import HTTPBearer
 
 from ..errors import ArenaError, Conflict, NotFound, in_english
-from ..formats import write_table
+from ..formats import Upload, chosen_columns
+from ..gold_diff import count_changes
 from ..gold_versioning import ACTIVE
-from ..operations import boards, submissions
+from ..operations import audit_reports, auditing, boards, comparing, gold_edits, submissions
 from ..operations.review import Review
 from ..records import Json
 from .actions import describe_error, storage_error
 from .visits import Access, Forbidden, Site, Visit, receive_upload
 
 _STATUS: dict[type[ArenaError], int] = {Forbidden: 403, NotFound: 404, Conflict: 409}
+_FILE_BODY = {
+    "requestBody": {
+        "required": True,
+        "description": "The file itself: JSONL, JSON, CSV, TSV or XLSX.",
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+# Only for the OpenAPI description: the gate has checked the password by now.
+_PASSWORD = HTTPBearer(scheme_name="password", auto_error=False)
 
 
-def _visit(access: Access) -> Callable[[Request], Visit]:
-    def enter(request: Request) -> Visit:
+def _visit(access: Access) -> Callable[..., object]:
+    async def enter(request: Request, _: Annotated[object, Depends(_PASSWORD)]) -> Visit:
         site: Site = request.app.state.site
         return site.visit(request, access)
 
     return enter
 
 
+async def _file(request: Request, column: Annotated[list[str] | None, Query()] = None) -> Upload:
+    return Upload("", await receive_upload(request), chosen_columns(column or ()))
+
+
 Anyone = Annotated[Visit, Depends(_visit(Access.SUBMIT))]
+Watcher = Annotated[Visit, Depends(_visit(Access.VERDICTS))]
+Editor = Annotated[Visit, Depends(_visit(Access.EDIT))]
 Reviewer = Annotated[Visit, Depends(_visit(Access.DETAILS))]
-TableFormat = Literal["jsonl", "csv", "xlsx"]
+File = Annotated[Upload, Depends(_file)]
 
 routes = APIRouter(prefix="/api")
 
@@ -55,55 +71,37 @@ def reply(result: Json) -> Response:
     return Response(in_english(result), media_type="application/json")
 
 
-def attachment(content: bytes, name: str) -> Response:
-    """A download. `name` is ours, never a user's text."""
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    kind = "application/x-ndjson" if name.endswith(".jsonl") else "application/octet-stream"
-    return Response(content, media_type=kind, headers=headers)
-
-
-@routes.get("/questions")
-def questions(visit: Anyone) -> Response:
-    """The ids and questions of the active gold, as JSON Lines."""
-    return attachment(visit.arena.gold.get().public_questions(), "questions_public.jsonl")
-
-
-@routes.get("/documents")
-def documents(visit: Anyone) -> Response:
-    """The archive of source documents, if there is one."""
-    path = visit.arena.settings.documents_zip
-    if not path.is_file():
-        raise NotFound("There is no archive of documents.")
-    return FileResponse(path, filename="documents.zip")
-
-
 @routes.post("/uploads", include_in_schema=False)
 async def hold_upload(visit: Anyone, request: Request, name: str = "") -> Json:
-    return {"token": visit.uploads.hold(await receive_upload(request, name))}
+    return {"token": visit.uploads.hold(Upload(name, await receive_upload(request)))}
 
 
-@routes.post("/runs")
-async def submit(
-    visit: Anyone, request: Request, name: str = "", gold: str = ACTIVE, secondary: bool = False
+@routes.post("/runs", openapi_extra=_FILE_BODY)
+def submit(
+    visit: Anyone,
+    file: File,
+    name: str = "",
+    gold: str = ACTIVE,
+    secondary: bool = False,
+    dry_run: bool = False,
+    author: Annotated[str, Query(max_length=60)] = "",
 ) -> Json:
-    """Check the answer file in the body and start judging it. Returns at once with the run's id."""
-    upload = await receive_upload(request, "")
-
-    def start() -> Json:
-        submission = submissions.check(
-            visit.arena, upload, name=name, gold_version=gold, secondary=secondary
-        )
-        preview = submissions.preview(visit.arena, submission)
-        claim = submissions.start(visit.arena, submission, author=visit.user.name)
-        visit.jobs.start(claim)
-        return {"id": claim.run.id, **preview}
-
-    return await asyncio.to_thread(start)
+    """Check a file of answers and start judging it. Returns at once with the run's `id`."""
+    arena, editor = visit.arena, visit.may(Access.EDIT)
+    submission = submissions.check(
+        arena, file, name=name, gold_version=gold, secondary=secondary, may_bring_gold=editor
+    )
+    preview = submissions.preview(arena, submission)
+    if dry_run:
+        return preview
+    claim = submissions.start(arena, submission, author=visit.user.name or author)
+    visit.jobs.start(claim)
+    return {"id": claim.run.id, **preview}
 
 
 @routes.get("/runs/{run}")
 def run_figures(visit: Anyone, run: str) -> Response:
-    """A run's figures and its status: running, done, failed or cancelled."""
+    """A run's figures and its `status`: running, done, failed or cancelled."""
     return reply(boards.describe(visit.arena.runs.get(run)))
 
 
@@ -113,14 +111,52 @@ def run_items(visit: Reviewer, run: str) -> Response:
     return reply({"items": Review(visit.arena, visit.arena.sheet(run)).items()})
 
 
+@routes.post("/runs/{run}/labels", openapi_extra=_FILE_BODY)
+def label(visit: Reviewer, run: str, file: File, author: str = "") -> Response:
+    """Record one person's audit labels, and return the audit's report."""
+    stored = visit.arena.runs.get(run)
+    read = auditing.label_from_file(visit.arena, stored, file, author=visit.user.name or author)
+    return reply(audit_reports.report(visit.arena, stored) | read)
+
+
 @routes.get("/leaderboard")
 def leaderboard(visit: Anyone, all: bool = False, human: bool = False) -> Response:  # noqa: A002
     """The current board, or with `all` every board; with `human`, people's verdicts count."""
     return reply(boards.leaderboard(visit.arena, every_board=all, human=human))
 
 
-@routes.get("/export/gold.{kind}")
-def export_gold(visit: Reviewer, kind: TableFormat, version: str = ACTIVE) -> Response:
-    """The gold as a file."""
-    rows = [row.to_json() for row in visit.arena.gold.get(version).rows]
-    return attachment(write_table(rows, f".{kind}"), f"gold.{kind}")
+@routes.get("/compare")
+def compare(visit: Watcher, base: str, new: str, human: bool = False) -> Response:
+    """What `new` fixed and broke, and whether the difference is more than noise."""
+    runs = visit.arena.runs
+    result = comparing.compare_runs(visit.arena, runs.get(base), runs.get(new), human=human)
+    # Tags are part of the gold.
+    return reply(result if visit.may(Access.DETAILS) else result | {"by_tag": []})
+
+
+@routes.get("/gate")
+def gate(
+    visit: Watcher,
+    run: str,
+    baseline: str,
+    margin: float | None = None,
+    unaudited: bool = False,
+    human: bool = True,
+) -> Response:
+    """Whether `run` may be released: `outcome` is passed, failed or cannot_tell."""
+    pair = visit.arena.runs.get(run), visit.arena.runs.get(baseline)
+    return reply(
+        comparing.gate(visit.arena, *pair, margin=margin, unaudited=unaudited, human=human)
+    )
+
+
+@routes.post("/gold", openapi_extra=_FILE_BODY)
+def import_gold(visit: Editor, file: File, merge: bool = False, author: str = "") -> Json:
+    """Make a file the active gold, or merge it in: as a draft, if there was gold before."""
+    plan = gold_edits.plan_import(visit.arena, file, merge=merge)
+    gold_edits.apply_import(visit.arena, plan, author=visit.user.name or author)
+    return {
+        "questions": len(plan.result.rows),
+        "columns": plan.columns,
+        **count_changes(plan.changes),
+    }

@@ -4,9 +4,9 @@ from ..arena import Arena
 from ..gold_versioning import revision
 from ..overrides import is_disputed
 from ..records import Answer, GoldRow, Json, Source
+from ..reports.markdown import is_web_address, to_html
 from ..sheets import Mark, Sheet
 from ..submission import links
-from .markdown import is_web_address, to_html
 
 # A longer answer is shown whole on request, as plain text.
 _RENDERED_CHARACTERS = 12_000

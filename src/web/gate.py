@@ -18,7 +18,7 @@ _KNOWN_PATHS = re.compile(
     r"|/gradio_api/(info|app_id|startup-events|component_server/?|heartbeat/[\w-]+)"
 )
 # These count their own bytes as they arrive.
-_UPLOAD_PATHS = {"/api/runs", "/api/uploads"}
+_UPLOAD_PATHS = re.compile(r"/api/(runs|uploads|gold|runs/[^/]+/labels)")
 _MAX_FORM_BYTES = 10_000
 _MAX_REQUEST_BYTES = 10_000_000
 
@@ -82,7 +82,9 @@ class Gate:
             return refusal(401, "Log in, or send a password.", **{"WWW-Authenticate": "Bearer"})
         if not _KNOWN_PATHS.fullmatch(path):
             return refusal(404, "There is no such page.")
-        return None if path in _UPLOAD_PATHS else _refuse_large(connection, _MAX_REQUEST_BYTES)
+        if _UPLOAD_PATHS.fullmatch(path):
+            return None
+        return _refuse_large(connection, _MAX_REQUEST_BYTES)
 
     def _identify(self, connection: HTTPConnection) -> User | None:
         scheme, _, token = connection.headers.get("authorization", "").partition(" ")

@@ -19,7 +19,7 @@ from .. import __version__
 from ..arena import Arena
 from ..errors import ArenaError
 from ..jobs import Jobs
-from . import api, pages, signin  # noqa: F401  (importing the pages declares their actions)
+from . import api, downloads, pages, signin  # noqa: F401  (importing the pages declares their actions)
 from .actions import ACTIONS, server_function
 from .gate import Gate
 from .logins import Logins
@@ -58,6 +58,7 @@ def create_app(arena: Arena, logins: Logins) -> FastAPI:
     app.add_middleware(Gate, logins=logins)
     app.include_router(signin.router(logins))
     api.add_to(app)
+    app.include_router(downloads.routes)
     app.mount("/ui/locales", StaticFiles(directory=str(_BUNDLED / "locales")))
     app.mount("/ui", StaticFiles(directory=str(_BUNDLED / "static")))
     gr.mount_gradio_app(

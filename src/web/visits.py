@@ -23,6 +23,8 @@ class Access(Enum):
 
     SUBMIT = auto()
     """Public questions, figures, and submitting: for every password."""
+    VERDICTS = auto()
+    """Which questions a run passed, as CI needs: for every password, unless SHOW_DETAILS is off."""
     EDIT = auto()
     """Changes that show no single question: for editors."""
     DETAILS = auto()
@@ -70,7 +72,7 @@ class Site:
         visit = Visit(self.arena, self.jobs, self.uploads, request.state.user)
         if visit.may(access):
             return visit
-        if visit.user.role is Role.EDITOR:
+        if visit.user.role is Role.EDITOR or access is Access.VERDICTS:
             raise Forbidden("Pages of single questions are turned off (SHOW_DETAILS).")
         raise Forbidden("This password may only submit answers and see the leaderboard.")
 
@@ -83,14 +85,15 @@ class Visit:
     user: User
 
     def may(self, access: Access) -> bool:
-        if access is Access.SUBMIT:
-            return True
-        shown = access is Access.EDIT or self.arena.settings.show_details
-        return self.user.role is Role.EDITOR and shown
+        needs_editor = access in (Access.EDIT, Access.DETAILS)
+        needs_details = access in (Access.VERDICTS, Access.DETAILS)
+        if needs_editor and self.user.role is not Role.EDITOR:
+            return False
+        return self.arena.settings.show_details or not needs_details
 
 
-async def receive_upload(request: Request, name: str) -> Upload:
-    """The request's body as a file, refused as soon as it is known to be too large."""
+async def receive_upload(request: Request) -> bytes:
+    """The request's body, refused as soon as it is known to be too large."""
     if int(request.headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:
         raise too_large()
     chunks, size = [], 0
@@ -99,4 +102,4 @@ async def receive_upload(request: Request, name: str) -> Upload:
         if size > MAX_UPLOAD_BYTES:
             raise too_large()
         chunks.append(chunk)
-    return Upload(name, b"".join(chunks))
+    return b"".join(chunks)

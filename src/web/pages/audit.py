@@ -77,3 +77,9 @@ def save_label(
     auditing.label(
         visit.arena, sheet, [(item, label)], author=author, settles=settles, action=action
     )
+
+
+@action(Access.DETAILS)
+def import_labels(visit: Visitor, *, run: str, token: str, columns: dict[str, str]) -> Json:
+    upload, stored = visit.uploads.get(token, columns), visit.arena.runs.get(run)
+    return auditing.label_from_file(visit.arena, stored, upload, author=visit.user.name)

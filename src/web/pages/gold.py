@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from ...formats import Upload, holds_gold_and_answers
 from ...gold_diff import RowChange, count_changes, diff, word_diff
 from ...gold_versioning import revision
 from ...operations import gold_edits
@@ -33,9 +34,11 @@ class GoldFile(BaseModel):
     columns: dict[str, str] = {}
     merge: bool = False
 
+    def upload(self, visit: Visit) -> Upload:
+        return visit.uploads.get(self.token, self.columns)
+
     def plan(self, visit: Visit) -> gold_edits.Import:
-        upload = visit.uploads.get(self.token, self.columns)
-        return gold_edits.plan_import(visit.arena, upload, merge=self.merge)
+        return gold_edits.plan_import(visit.arena, self.upload(visit), merge=self.merge)
 
 
 def _changes(changes: Sequence[RowChange], first: int) -> Json:
@@ -143,10 +146,11 @@ def check_gold_file(visit: Visitor, *, file: GoldFile, first: int = 0) -> Json:
     page = _changes(plan.changes, first)
     if not visit.may(Access.DETAILS):
         page |= {"rows": [], "matches": 0}
-    return page | {"columns": plan.columns, "seen": plan.seen, "questions": len(plan.result.rows)}
+    has_answers = not plan.seen and holds_gold_and_answers(file.upload(visit))
+    facts = {"columns": plan.columns, "questions": len(plan.result.rows), "answers": has_answers}
+    return page | facts | {"seen": plan.seen}
 
 
 @action(Access.EDIT)
 def import_gold_file(visit: Visitor, *, file: GoldFile, seen: str) -> None:
     gold_edits.apply_import(visit.arena, file.plan(visit), seen=seen, author=visit.user.name)
-    visit.uploads.drop(file.token)

@@ -1,7 +1,6 @@
 """The page on which a run's answers are read and the judge is overruled."""
 
 from bisect import bisect_left
-from dataclasses import replace
 
 from ...operations import boards, verdicts
 from ...operations.review import Filter, Review, searchable
@@ -20,7 +19,7 @@ def run_summary(visit: Visitor, *, run: str) -> Json:
     stored = review.sheet.run
     return {
         "run": describe_run(visit, stored),
-        "with_human": boards.describe(replace(stored, tally=review.tally())),
+        "with_human": boards.describe(boards.with_tally(stored, review.tally())),
         "reviewed": sum(mark.key in review.human for mark in review.sheet.marks.values()),
         "losses": review.losses(),
     }

@@ -20,7 +20,12 @@ class Form(BaseModel):
     def check(self, visit: Visit) -> submissions.Submission:
         upload = visit.uploads.get(self.token, self.columns)
         return submissions.check(
-            visit.arena, upload, name=self.name, gold_version=self.gold, secondary=self.secondary
+            visit.arena,
+            upload,
+            name=self.name,
+            gold_version=self.gold,
+            secondary=self.secondary,
+            may_bring_gold=False,
         )
 
 

@@ -17,8 +17,8 @@ export function fileForm(label, check, { onchoose = () => {} } = {}) {
   let [file, latest] = [null, 0];
 
   function whichColumn({ field, candidates }) {
-    const choose = (name) => ((file.columns[field] = name), recheck());
-    return h(".row", candidates.map((name) => button(t("Use “{name}”", { name }), () => choose(name))));
+    const use = (name) => ((file.columns[field] = name), recheck());
+    return h(".row", candidates.map((name) => button(t("Use “{name}”", { name }), () => use(name))));
   }
 
   async function show(work) {
@@ -30,16 +30,16 @@ export function fileForm(label, check, { onchoose = () => {} } = {}) {
 
   const recheck = () => file && show(async () => check({ token: await file.token, columns: file.columns }));
 
-  function onchange() {
-    const [picked] = input.files;
-    if (!picked) return;
+  function choose(picked, token = upload(picked), columns = {}) {
     chosen.textContent = picked.name;
     onchoose(picked);
-    file = { token: upload(picked), columns: {} };
+    file = { token, columns };
     recheck();
   }
 
+  const onchange = () => input.files[0] && choose(input.files[0]);
+
   // Emptied on each click, so that the same file can be chosen again once it is mended.
   const input = h("input", { type: "file", "aria-label": label, onchange, onclick: () => (input.value = "") });
-  return { picker: h("label.drop", input, h("strong", label), chosen), outcome, recheck };
+  return { picker: h("label.drop", input, h("strong", label), chosen), outcome, recheck, choose };
 }

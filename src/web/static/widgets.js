@@ -74,6 +74,14 @@ export const taskProgress = (task) =>
 export const tabs = (links, current) =>
   h("nav.tabs", links.map(([href, text]) => h("a", { href, "aria-current": href === current && "page" }, text)));
 
+export const download = (href, text, kind = "") => h(`a.button.${kind}`, { href, download: true }, text);
+
+export const inFormats = (name, query = {}, { kinds = ["jsonl", "csv", "xlsx"], kind = "" } = {}) =>
+  kinds.map((suffix) => download(`api/export/${name}.${suffix}?${new URLSearchParams(query)}`, suffix.toUpperCase(), kind));
+
+export const exportLinks = (name, query, kinds) =>
+  h(".row.export", h("span.muted", t("Export:")), inFormats(name, query, { kinds, kind: "quiet" }));
+
 export const badge = (text, kind = "") => h(`span.badge.${kind}`, text);
 export const verdictBadge = (verdict) => badge(verdictNames()[verdict], verdict);
 export const empty = (...content) => h(".empty", ...content);

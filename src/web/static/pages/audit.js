@@ -1,13 +1,14 @@
 // A run's audit: drawing the sample, and what its labels say.
 
 import { h, live } from "../dom.js";
+import { columnsTaken, fileForm } from "../file-form.js";
 import { decimal, number, percent, range, verdictNames } from "../format.js";
 import { t } from "../i18n.js";
 import * as outbox from "../outbox.js";
-import { address, go } from "../routes.js";
+import { address, changed, go } from "../routes.js";
 import { runTabs } from "../run-tabs.js";
 import { call } from "../server.js";
-import { button, dialog, empty, field, figure, heading, notice, panel, table } from "../widgets.js";
+import { button, dialog, empty, field, figure, heading, inFormats, notice, panel, table } from "../widgets.js";
 
 function drawSample(run, report) {
   const suggested = Math.min(report.sampled ? report.sampled + 50 : report.usual_size, report.answered);
@@ -17,10 +18,22 @@ function drawSample(run, report) {
   return dialog(t("Draw a sample"), content, { confirm: t("Draw"), submit });
 }
 
+function labelInASheet(run) {
+  async function save(file) {
+    const { read, skipped, columns } = await call("import_labels", { run, ...file });
+    changed();
+    return [notice("good", t("Labels saved: {read}. Skipped as unanswered: {skipped}.", { read, skipped })), columnsTaken(columns)];
+  }
+  const form = fileForm(t("Choose the filled sheet"), save);
+  const steps = h("p.muted", t("Download the sample, write correct or wrong in its label column, and upload it."));
+  return dialog(t("Label in a spreadsheet"), [steps, h(".row", inFormats("sample", { run })), form.picker, form.outcome]);
+}
+
 function nextSteps(run, report) {
   const link = (text, mode, kind = "") => h(`a.button.${kind}`, { href: address(`label/${run}`, { mode }) }, text);
   return notice("",
     h("span", t("Labelled: {count}, of a sample of {size}.", { count: number(report.labelled), size: number(report.sampled) })),
+    button(t("Label in a spreadsheet"), () => labelInASheet(run)),
     button(t("Enlarge the sample"), () => drawSample(run, report)),
     report.labelled > 0 && link(t("Give a second opinion"), "second"),
     report.people.unsettled > 0 && link(t("Settle differences: {count}", { count: report.people.unsettled }), "settle", "primary"),

@@ -7,7 +7,7 @@ import { t } from "../i18n.js";
 import { address, remember, runAddress } from "../routes.js";
 import { jobCard, rescore, runButton, runLink } from "../run-actions.js";
 import { call, session } from "../server.js";
-import { badge, button, empty, heading, humanSwitch, notice, panel, select, table } from "../widgets.js";
+import { badge, button, empty, exportLinks, heading, humanSwitch, notice, panel, select, table } from "../widgets.js";
 import { trustNotice } from "./trust.js";
 
 /** Best first, with each published row right under its original. */
@@ -113,6 +113,7 @@ export async function boardPage({ query }) {
       `${board.active_gold ? t("Active gold") : board.gold_version} · ${judgeName(board.judge)} · ${t("runs: {count}", { count: board.runs })}`,
     ]);
     return [
+      exportLinks("leaderboard", { board: data.id, human: view.human }),
       choices.length > 1 && select(t("Board"), choices, data.id, (board) => change({ board })),
       humanSwitch(view.human, (human) => change({ human })),
     ];

@@ -7,7 +7,7 @@ import { t, worded } from "../i18n.js";
 import { address, remember, runAddress } from "../routes.js";
 import { rescore } from "../run-actions.js";
 import { call } from "../server.js";
-import { badge, button, empty, figure, heading, humanSwitch, notice, offsetPager, panel, select, table, verdictBadge } from "../widgets.js";
+import { badge, button, empty, exportLinks, figure, heading, humanSwitch, notice, offsetPager, panel, select, table, verdictBadge } from "../widgets.js";
 
 function verdict(result) {
   const tone = result.significant ? (result.delta > 0 ? "good" : "bad") : "";
@@ -69,7 +69,7 @@ export async function comparePage({ query }) {
       ? h("a.button", { href: address("compare", data.rescored) }, t("Compare the re-scored runs"))
       : button(t("Re-score"), rescore);
     return [
-      heading(t("Compare"), humanSwitch(view.human, (human) => change({ human }))),
+      heading(t("Compare"), data.result && exportLinks("comparison", { ...data.pair, human: view.human }, ["html"]), humanSwitch(view.human, (human) => change({ human }))),
       h(".row.pair", pick("base", t("Before")), "→", pick("new", t("After"))),
       data.obstacle
         ? notice("warn", h("span", worded(data.obstacle)), offer)

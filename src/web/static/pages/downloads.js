@@ -4,12 +4,7 @@ import { h, live } from "../dom.js";
 import { number } from "../format.js";
 import { t } from "../i18n.js";
 import { session } from "../server.js";
-import { heading, panel } from "../widgets.js";
-
-export const download = (href, text) => h("a.button", { href, download: true }, text);
-
-export const inFormats = (path, query = {}) =>
-  ["jsonl", "csv", "xlsx"].map((kind) => download(`api/export/${path}.${kind}?${new URLSearchParams(query)}`, kind.toUpperCase()));
+import { download, heading, inFormats, panel } from "../widgets.js";
 
 const offer = (title, text, links) => panel(title, h("p.muted", text), h(".row", links));
 

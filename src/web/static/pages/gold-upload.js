@@ -19,21 +19,23 @@ const formatHelp = () =>
     h("pre", EXAMPLE));
 
 function goldForm(isMerge, confirm, next) {
-  let first = 0;
+  let [first, name] = [0, ""];
   async function check(upload) {
     const file = { ...upload, merge: isMerge() };
     const plan = await call("check_gold_file", { file, first });
-    const apply = async () => (await call("import_gold_file", { file, seen: plan.seen }), go(next), changed());
+    const answers = plan.answers ? { token: file.token, name, columns: JSON.stringify(file.columns) } : {};
+    const apply = async () => (await call("import_gold_file", { file, seen: plan.seen }), go(next, answers), changed());
     const differs = Object.values(plan.counts).some(Boolean);
     return [
       columnsTaken(plan.columns),
+      plan.answers && h("p", t("The file also holds a system's answers. They are offered for judging next.")),
       differs
         ? notice("", h("span", t("Questions in the gold after this: {count}. Nothing has changed yet.", { count: number(plan.questions) })), button(confirm, apply, { kind: "primary" }))
         : notice("", t("This file changes nothing.")),
       differs && changeList(plan, (at) => ((first = at), form.recheck())),
     ];
   }
-  const form = fileForm(t("Choose a gold file"), check, { onchoose: () => (first = 0) });
+  const form = fileForm(t("Choose a gold file"), check, { onchoose: (picked) => ([first, name] = [0, picked.name]) });
   return form;
 }
 

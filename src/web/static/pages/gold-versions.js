@@ -6,8 +6,7 @@ import { moment, person } from "../format.js";
 import { t } from "../i18n.js";
 import { go, remember } from "../routes.js";
 import { call, session } from "../server.js";
-import { button, dialog, empty, panel, select, table } from "../widgets.js";
-import { download } from "./downloads.js";
+import { button, dialog, download, empty, panel, select, table } from "../widgets.js";
 
 function restore(version, seen) {
   const text = session.draft ? t("It takes the place of the open draft and its changes.") : t("It becomes the draft, which you can then save or discard.");

@@ -9,7 +9,7 @@ import { editRun, jobCard, runButton } from "../run-actions.js";
 import * as outbox from "../outbox.js";
 import { runTabs } from "../run-tabs.js";
 import { call } from "../server.js";
-import { badge, button, figure, heading, notice, panel, toast } from "../widgets.js";
+import { badge, button, exportLinks, figure, heading, notice, panel, toast } from "../widgets.js";
 
 const MOST_TAGS = 8;
 
@@ -68,6 +68,7 @@ export function runSummary(summary, filterBy) {
   const done = run.status === "done";
   return [
     heading([run.name, " ", run.hidden && badge(t("hidden"))],
+      exportLinks("run", { run: run.id }, ["jsonl", "csv", "xlsx", "html"]),
       button(t("Edit run"), () => editRun(run)),
       done && button(t("Submit Human Overrides"), () => publish(run), { kind: "primary" })),
     facts(run),
@@ -75,6 +76,7 @@ export function runSummary(summary, filterBy) {
     done ? runTabs(run.id, "run") : jobCard(run),
     done && run.errors > 0 && !run.published_from &&
       notice("warn", h("span", t("Answers left as ToCheck because their calls failed: {count}.", { count: run.errors })), runButton(t("Retry failed answers"), "retry_run", { run: run.id })),
+    !run.has_answers && notice("warn", t("Only the figures of “{run}” were kept, not its answers.", { run: run.name })),
     run.published_from &&
       notice("", h("span", t("This row keeps the human verdicts as they were when it was published.")), h("a", { href: runAddress(run.published_from) }, t("Open the original run"))),
     figures(summary),

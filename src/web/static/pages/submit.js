@@ -11,7 +11,7 @@ import { button, field, figure, heading, notice, panel, select, tick } from "../
 const EXAMPLE = `{"id": "1", "answer": "28 calendar days", "sources": ["https://wiki.example.com/leave"]}
 {"id": "2", "answer": "До 10-го числа", "sources": [{"file": "Регламент.pdf", "page": 4}]}`;
 
-export async function submitPage() {
+export async function submitPage({ query }) {
   const options = await call("submit_options");
   const name = h("input", { maxlength: 200 });
   const versions = [["active", session.draft ? t("Active gold, with the draft") : t("Active gold")], ...options.versions.map((v) => [v, v])];
@@ -45,6 +45,8 @@ export async function submitPage() {
   const form = fileForm(t("Choose a file of answers"), check, {
     onchoose: (file) => (name.placeholder = file.name.replace(/\.[^.]*$/, "")),
   });
+  // The file that has just started an empty arena with its gold.
+  if (query.token) form.choose({ name: query.name }, query.token, JSON.parse(query.columns ?? "{}"));
   const element = h(".stack.narrow",
     heading(t("Submit answers")),
     panel(null,

@@ -1,0 +1,1 @@
+"""Bringing over an installation of MO Rag Evaluation."""
