@@ -1,8 +1,6 @@
 """The actions of each page. What draws a page is the file of the same name in `static/pages`."""
 
 from . import (  # noqa: F401
-    (,
-)
     audit,
     board,
     compare,
