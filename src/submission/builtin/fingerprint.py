@@ -9,12 +9,16 @@ from hashlib import md5
 _PROSE = re.compile(r'(?m)(?:\A|(?<=:\n)) *"{3}(?:(?!"{3})[\s\S])*"{3}$|^ *#.*')
 
 
-@cache
 def rules_fingerprint() -> str:
-    """The md5 of this package's code, less its docstrings, comment lines and blank lines."""
+    return package_fingerprint(__package__)
+
+
+@cache
+def package_fingerprint(package: str) -> str:
+    """The md5 of a package's code, less its docstrings, comment lines and blank lines."""
     from importlib.resources import files  # Slower to import than the whole judge.
 
-    modules = sorted(files(__package__).iterdir(), key=lambda module: module.name)
+    modules = sorted(files(package).iterdir(), key=lambda module: module.name)
     return fingerprint_of(*(m.read_text("utf-8") for m in modules if m.name.endswith(".py")))
 
 

@@ -1,0 +1,106 @@
+"""The local judge as the pool sees it: cached, off the event loop, with one model a process."""
+
+import asyncio
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import orjson
+
+from ...envs import Settings
+from ...errors import ArenaError
+from ...files import digest
+from ...llm.batch import Batch
+from ...records import Case, Opinion
+from ..builtin.fingerprint import package_fingerprint, rules_fingerprint
+from ..cache import ReplyCache
+from .reading import Reader
+from .source import model_folder
+from .verdicts import NAME, assess
+
+WORKERS = min(os.cpu_count() or 1, 4)
+_RUNTIME = ("huggingface_hub", "numpy", "safetensors", "threadpoolctl", "tokenizers")
+
+# Threads of its own, so that a long run leaves asyncio's to the pages.
+_threads = ThreadPoolExecutor(WORKERS, thread_name_prefix="local-judge")
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class LocalJudge:
+    folder: Path | None
+    cache: ReplyCache
+    attempt: str
+    name: str = NAME
+    _places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(WORKERS))
+    """A run queues no more answers than there are threads, so that runs take turns."""
+
+    def fingerprint(self) -> str:
+        if missing := [name for name in _RUNTIME if not find_spec(name)]:
+            raise ArenaError(
+                "The local judge needs packages that are not installed ({packages}). In the"
+                " project's folder, run: pip install '.[local]'",
+                packages=", ".join(missing),
+            )
+        return _identity()
+
+    def known(self, case: Case) -> Opinion | None:
+        try:
+            opinion = Opinion.from_json(orjson.loads(self.cache.get(self._key(case)) or ""))
+        except (ValueError, KeyError, TypeError):
+            return None
+        return replace(opinion, cached=True)
+
+    def missing_call(self, case: Case) -> None:
+        return None
+
+    async def ask(self, case: Case, batch: Batch) -> Opinion:
+        if opinion := self.known(case):
+            return opinion
+        async with self._places:
+            async with batch.turn(self.name):
+                # Even if the rules settle this answer: without a model, a run stops at its start.
+                read = await asyncio.wrap_future(_threads.submit(reader, self.folder))
+            opinion = await _opinion(case, read)
+        self.cache.put(self._key(case), orjson.dumps(opinion.to_json()).decode())
+        return opinion
+
+    async def check(self) -> Opinion:
+        from ..judges import SAMPLE  # Late: that module imports this one.
+
+        return await _opinion(SAMPLE, await asyncio.to_thread(reader, self.folder))
+
+    def _key(self, case: Case) -> str:
+        gold = case.gold
+        texts = [gold.question, gold.answer, gold.aliases, case.answer.text]
+        return digest([_identity(), self.attempt, *texts])
+
+
+def local_judge(settings: Settings, cache: ReplyCache, *, attempt: str) -> LocalJudge:
+    return LocalJudge(settings.local_model_path, cache, attempt)
+
+
+def reader(folder: Path | None) -> Reader:
+    """The model, downloaded and loaded at the first call. Raises `JudgeStopped`."""
+    with _loading:
+        return _load(folder)
+
+
+@cache
+def _load(folder: Path | None) -> Reader:
+    from .entailment import Entailment  # Late: it needs the extra.
+
+    return Entailment(model_folder(folder)).read
+
+
+async def _opinion(case: Case, read: Reader) -> Opinion:
+    return (await asyncio.wrap_future(_threads.submit(assess, case, read))).opinion
+
+
+def _identity() -> str:
+    """The model's checksums are part of this package's code."""
+    return digest([package_fingerprint(__package__), rules_fingerprint()])
