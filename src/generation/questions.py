@@ -65,13 +65,13 @@ class _Writing:
         results: list[Vetted] = [()] * len(sections)
 
         async def work(queue: Iterator[tuple[int, Section]]) -> None:
-            try:
-                for place, section in queue:
+            for place, section in queue:
+                try:
                     results[place] = await step(section)
                     self._on_step()
-                    await asyncio.sleep(0)  # Cached replies never wait, and would hold the loop.
-            except JudgeStopped as stop:
-                self._batch.close(self._batch.stop or stop)
+                except JudgeStopped as stop:
+                    self._batch.close(self._batch.stop or stop)
+                await asyncio.sleep(0)  # Cached replies never wait, and would hold the loop.
 
         queue, workers = enumerate(sections), 2 * self._plan.writer.asker.provider.limiter.ceiling
         await together([work(queue) for _ in sections[:workers]])

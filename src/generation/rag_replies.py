@@ -8,8 +8,7 @@ from typing import Any
 
 import orjson
 
-from ..formats.sources import sources
-from ..formats.table import Unreadable
+from ..formats import read_sources
 from ..llm.faults import Fault, Kind, from_error
 from ..records import Json, Source
 
@@ -87,7 +86,7 @@ def _with_citations(text: str, items: Sequence[object]) -> Reply:
             found += _open_webui_sources(item)
             passages += item["document"]
         else:
-            found += _sources(item)
+            found += read_sources([item])
             passages += [_object(item).get(name) for name in ("content", "text", "snippet")]
     texts = (passage for passage in passages if isinstance(passage, str) and passage.strip())
     return Reply(text, tuple(dict.fromkeys(found)), tuple(dict.fromkeys(texts)))
@@ -100,18 +99,11 @@ def _open_webui_sources(item: Json) -> Iterator[Source]:
         metadata = _object(entry)
         names = [metadata.get(key) for key in ("url", "source", "name")]
         names += [whole.get(key) for key in ("url", "name")]
-        named = [source for name in names if isinstance(name, str) for source in _sources(name)]
+        named = read_sources([name for name in names if isinstance(name, str)])
         page = metadata.get("page")
         for source in ([s for s in named if s.url or s.file] or named)[:1]:
             # Open WebUI counts pages from 0, and adds 1 wherever it shows them.
             yield replace(source, page=str(page + 1)) if type(page) is int else source
-
-
-def _sources(item: object) -> tuple[Source, ...]:
-    try:
-        return sources([item])
-    except (Unreadable, RecursionError):
-        return ()  # A citation of an unknown shape does not spoil the answer.
 
 
 def _object(value: object) -> Json:

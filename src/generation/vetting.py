@@ -115,11 +115,12 @@ class Seen:
 
     def __init__(self) -> None:
         self._ids: set[str] = set()
-        self._by_answer: defaultdict[frozenset[str], list[frozenset[str]]] = defaultdict(list)
+        self._by_facts: defaultdict[object, list[frozenset[str]]] = defaultdict(list)
 
     def add(self, row: GoldRow) -> bool:
-        """False for a duplicate. Like questions with different answers are different questions."""
-        asked, others = terms(row.question), self._by_answer[terms(row.answer)]
+        """False for a duplicate. Another answer, or another number in it, makes a new question."""
+        facts = terms(row.answer), frozenset(_numbers(row.question))
+        asked, others = terms(row.question), self._by_facts[facts]
         alike = (len(asked & other) >= _SAME_WORDS * len(asked | other) for other in others)
         if row.id in self._ids or any(alike):
             return False

@@ -1,0 +1,47 @@
+"""Questions from documents, on the gold page."""
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import click, confirm, press
+from tests.team import read_rows
+from tests.writing import archive, handbook, writer
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.get_by_label("Choose documents").set_input_files(file)
+
+
+def test_documents_become_questions_that_people_decide_on_by_key_and_mouse(ready, visit):
+    ready.provider.script = writer
+    ready.provider.hold()
+    page = visit(at="#/gold/generate")
+    upload(page, "notes.txt", b"plain")
+    expect(page.locator("details .notice.bad")).to_contain_text("No Markdown was found")
+    upload(page, "docs.zip", archive({"<img src=x>.md": handbook(3)}))
+    expect(page.locator("details .notice")).to_contain_text("Calls to first: 3.")
+    assert not ready.provider.calls
+    click(page, "Write questions")
+    expect(page.locator(".job")).to_contain_text("0 of 3 done")
+    ready.provider.release()
+    expect(page.locator(".card")).to_have_count(6)
+    expect(page.locator(".card .context").first).to_contain_text("<img src=x>.md")
+
+    press(page, "araue")
+    page.get_by_label("Gold answer").fill("7001, без пробелов")
+    confirm(page, "Accept")
+    click(page.locator(".card").last, "Reject")
+    expect(page.locator(".card")).to_have_count(2)
+    assert [(row["question"], row["answer"]) for row in read_rows(ready.gold_path)[10:]] == [
+        ("Какой код у склада 0?", "7000"),
+        ("Какой код у склада 1?", "7001, без пробелов"),
+    ]
+
+    other = visit("Борис", "#/gold/generate")
+    expect(other.locator(".segments button")).to_have_text(
+        ["To review: 2", "Accepted: 2", "Rejected: 2"]
+    )
+    click(other, "Rejected: 2")
+    expect(other.locator(".card footer .muted")).to_have_text(["Анна", "Анна"])
+    click(other, "Take the decision back")
+    expect(page.locator(".card")).to_have_count(3)
