@@ -7,6 +7,7 @@ from .errors import ArenaError
 from .gold import Snapshots
 from .gold_versioning import GoldStore
 from .overrides import OverrideStore
+from .rubrics import RubricStore
 from .runs import RunStore
 from .sheets import Sheet, SheetStore
 from .submission.submit import JudgePool
@@ -29,6 +30,7 @@ class Arena:
         self.sheets = SheetStore(self.runs, self.snapshots)
         self.overrides = OverrideStore(data / "human" / "verdicts.jsonl")
         self.audits = AuditStore(data / "human")
+        self.rubrics = RubricStore(data / "rubrics")
         self.judges = JudgePool(settings)
 
     def sheet(self, id_or_name: str) -> Sheet:

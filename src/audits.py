@@ -17,7 +17,7 @@ from .records import Json, Verdict
 
 @dataclass(frozen=True)
 class Draw:
-    answers_digest: str
+    audit_id: str
     strata: dict[str, list[str]]
     """The ids that no earlier draw on these answers had placed, by the judge's verdict."""
     ids: list[str]
@@ -40,7 +40,7 @@ class Sample:
 class Label:
     key: str
     id: str
-    answers_digest: str
+    audit_id: str
     label: Verdict | None
     """None takes this person's label back."""
     author: str
@@ -48,6 +48,8 @@ class Label:
     action: str
     settles: bool = False
     """Given after seeing that people differ, and final."""
+    score: int | None = None
+    """The level, under a graded rubric."""
 
     @classmethod
     def from_json(cls, row: Json) -> "Label":
@@ -68,7 +70,7 @@ class Votes:
 
     @property
     def differ(self) -> bool:
-        return len({vote.label for vote in self.by_author.values()}) > 1
+        return len({(vote.label, vote.score) for vote in self.by_author.values()}) > 1
 
     def after(self, label: Label) -> "Votes":
         if label.settles:
@@ -123,9 +125,9 @@ class AuditStore:
 def _merged(samples: dict[str, Sample], draws: Iterable[Draw]) -> dict[str, Sample]:
     samples = dict(samples)
     for draw in draws:
-        before = samples.get(draw.answers_digest, Sample({}, {}))
+        before = samples.get(draw.audit_id, Sample({}, {}))
         placed = {id_: stratum for stratum, ids in draw.strata.items() for id_ in ids}
         drawn = {id_: draw.at for id_ in draw.ids if id_ not in before.drawn_at}
         merged = Sample(before.stratum_of | placed, before.drawn_at | drawn, draw.seed)
-        samples[draw.answers_digest] = merged
+        samples[draw.audit_id] = merged
     return samples

@@ -16,7 +16,7 @@ from .errors import in_english
 from .formats import Upload
 from .gold_versioning import ACTIVE
 from .operations import boards, comparing, exports, gold_edits, grading, submissions
-from .records import Json
+from .records import CORRECTNESS, Json
 from .runs import Run
 
 Rows = str | Path | pd.DataFrame | Iterable[Mapping[str, object]]
@@ -44,13 +44,26 @@ class OpenArena:
         return pd.DataFrame(row.to_json() for row in self._arena.gold.get(version).rows)
 
     def judge(
-        self, answers: Rows, *, name: str = "", gold: str = ACTIVE, secondary: bool = False
+        self,
+        answers: Rows,
+        *,
+        name: str = "",
+        gold: str = ACTIVE,
+        secondary: bool = False,
+        rubric: str = CORRECTNESS,
+        repeats: int = 1,
     ) -> Json:
         """Grade the answers and return the run. Check its `errors`: failed calls do not raise."""
         # An arena of its own, as the judges' connections belong to one event loop.
         arena = Arena(self._arena.settings)
         submission = submissions.check(
-            arena, _upload(answers), name=name, gold_version=gold, secondary=secondary
+            arena,
+            _upload(answers),
+            name=name,
+            gold_version=gold,
+            secondary=secondary,
+            rubric=rubric,
+            repeats=repeats,
         )
         claim = submissions.start(arena, submission, author=getpass.getuser())
 

@@ -9,6 +9,9 @@ from .files import digest
 
 Json = dict[str, Any]
 
+CORRECTNESS = "correctness"
+"""The name of the default rubric."""
+
 
 class Verdict(StrEnum):
     CORRECT = "correct"
@@ -121,11 +124,11 @@ class Case:
     gold: GoldRow
     answer: Answer
 
-    @property
-    def key(self) -> str:
+    def key(self, rubric: str = CORRECTNESS) -> str:
         """What a person's verdict belongs to: it holds wherever these are the same."""
         gold = self.gold
-        return digest([gold.id, gold.question, gold.answer, sorted(gold.aliases), self.answer.text])
+        parts = [gold.id, gold.question, gold.answer, sorted(gold.aliases), self.answer.text]
+        return digest(parts if rubric == CORRECTNESS else [*parts, rubric, self.answer.contexts])
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +144,25 @@ class Usage:
     served_by: str = ""
 
 
+class Support(StrEnum):
+    SUPPORTED = "supported"
+    CONTRADICTED = "contradicted"
+    NOT_IN_SOURCES = "not_in_sources"
+    QUOTE_NOT_FOUND = "quote_not_found"
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One statement of an answer, and where in its passages code found the judge's quote."""
+
+    text: str
+    support: Support
+    quote: str = ""
+    passage: int | None = None
+    start: int = 0
+    end: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Opinion:
     """What one judge said of one answer."""
@@ -154,6 +176,9 @@ class Opinion:
     raw_reply: str = ""
     cached: bool = False
     usage: Usage | None = None
+    score: int | None = None
+    """The level, under a graded rubric."""
+    claims: tuple[Claim, ...] = ()
 
     def to_json(self) -> Json:
         return _filled(
@@ -165,7 +190,8 @@ class Opinion:
             raw_reply=self.raw_reply,
             cached=self.cached,
             usage=self.usage and asdict(self.usage),
-        )
+            claims=[asdict(claim) for claim in self.claims],
+        ) | ({} if self.score is None else {"score": self.score})
 
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> "Opinion":
@@ -178,6 +204,8 @@ class Opinion:
             row.get("raw_reply", ""),
             row.get("cached", False),
             Usage(**row["usage"]) if "usage" in row else None,
+            row.get("score"),
+            tuple(Claim(**c | {"support": Support(c["support"])}) for c in row.get("claims", ())),
         )
 
 
@@ -208,6 +236,17 @@ class Grade:
         return len({opinion.verdict for opinion in self.opinions} - {Verdict.TO_CHECK}) > 1
 
     @property
+    def unstable(self) -> bool:
+        """Whether one judge, asked more than once, gave different verdicts."""
+        said = {(o.judge, o.verdict) for o in self.opinions if not o.failed}
+        return len(said) > len({judge for judge, _ in said})
+
+    @property
+    def score(self) -> int | None:
+        scores = sorted(o.score for o in self.opinions if o.score is not None)
+        return scores[(len(scores) - 1) // 2] if scores and not self.failed else None
+
+    @property
     def kind(self) -> FailureKind | None:
         return next((opinion.kind for opinion in self.opinions if opinion.kind), None)
 
@@ -236,11 +275,16 @@ class Grade:
 
 @dataclass(frozen=True, slots=True)
 class JudgeSetup:
-    """Who grades a run. Equal ids mean equal endpoint, models, parameters and prompt."""
+    """Who grades a run, and by what. Equal ids mean equal endpoint, models, parameters, prompt."""
 
     id: str
     models: tuple[str, ...]
+    rubric: str = CORRECTNESS
+    rubric_source: str = field(default="", compare=False)
+    """The rubric's text as it was, so that a stopped run goes on under the same wording."""
+    repeats: int = 1
 
     @property
     def name(self) -> str:
-        return " + ".join(self.models)
+        repeats = f" ×{self.repeats}" * (self.repeats > 1)
+        return " + ".join(self.models) + repeats + f", {self.rubric}" * (self.rubric != CORRECTNESS)

@@ -13,7 +13,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from . import files
 from .errors import NotFound
-from .records import Answer, Grade, Json, JudgeSetup
+from .records import CORRECTNESS, Answer, Grade, Json, JudgeSetup
 
 _ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
@@ -37,6 +37,7 @@ class Tally:
     links_total: int = 0
     cached: int = 0
     human_changes: int = 0
+    unstable: int = 0
 
     @property
     def score(self) -> float:
@@ -91,8 +92,26 @@ class Run:
     rescored_from: str | None = None
     note: str = ""
     hidden: bool = False
+    group: str = ""
+    """Runs of one group are repeated tries of one system."""
+    system: str = ""
+    """The model behind the answers, where somebody said."""
+    shadow_of: str | None = None
+    traffic: Json | None = None
+    """For a sample of live traffic, which has no gold: how it was drawn."""
     migrated: Json | None = None
     """The `row` and `accuracy` that another installation's leaderboard showed."""
+
+    @property
+    def competes(self) -> bool:
+        """Shadows and samples of traffic are graded like any run, and stand on no board."""
+        return not (self.shadow_of or self.traffic)
+
+    @property
+    def audit_id(self) -> str:
+        """Runs that ask the same of the same answers share a sample."""
+        rubric = self.judge.rubric
+        return self.answers_digest + f"-{rubric}" * (rubric != CORRECTNESS)
 
     @property
     def has_answers(self) -> bool:
@@ -107,7 +126,7 @@ class Run:
     def from_json(cls, row: Json) -> "Run":
         parts: dict[str, Any] = {
             "gold": GoldRef(**row["gold"]),
-            "judge": JudgeSetup(row["judge"]["id"], tuple(row["judge"]["models"])),
+            "judge": JudgeSetup(**row["judge"] | {"models": tuple(row["judge"]["models"])}),
             "tally": Tally(**row["tally"]),
             "status": Status(row["status"]),
             "spending": Spending(**row["spending"]),

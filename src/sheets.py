@@ -35,6 +35,7 @@ class Mark(NamedTuple):
     links_ok: bool | None = None
     failed: bool = False
     judges_disagree: bool = False
+    score: int | None = None
 
 
 class Sheet:
@@ -123,14 +124,14 @@ class SheetStore:
             if answer.lost:
                 lost.add(answer.id)
             if answer.id in gold:
-                key = Case(gold[answer.id], answer).key
+                key = Case(gold[answer.id], answer).key(run.judge.rubric)
                 found[answer.id] = Mark(answer.id, key, answers.row_offset)
 
         def add_grade(g: Grade) -> None:
             lost.discard(
                 g.id
             )  # It shows in the run that graded it, and is unanswered in any other.
-            facts = (g.verdict, g.kind, g.links_ok, g.failed, g.judges_disagree)
+            facts = (g.verdict, g.kind, g.links_ok, g.failed, g.judges_disagree, g.score)
             mark = found[g.id]
             found[g.id] = Mark(g.id, mark.key, mark.answer_at, grades.row_offset, *facts)
 

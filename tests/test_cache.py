@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from src import rubrics
 from src.files import digest
 from src.records import Answer, GoldRow, Verdict
 from src.submission.cache import ReplyCache
@@ -51,7 +52,8 @@ def test_another_model_endpoint_prompt_or_attempt_is_asked_anew(bench, monkeypat
     bench.grade(job, ("third",))
     bench.grade(job, env={"JUDGE_BASE_URL": f"{bench.provider.url}/other"})
     bench.grade(job, attempt="repeat 2")
-    monkeypatch.setattr("src.submission.correctness.instructions", lambda name: "Be kind.")
+    kind = rubrics.parse(rubrics.bundled().source.replace("You grade", "Be kind. You grade"))
+    monkeypatch.setattr(rubrics, "bundled", lambda: kind)
     bench.grade(job)
     assert len(bench.provider.calls) == 5
 

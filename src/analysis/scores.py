@@ -40,6 +40,7 @@ def count_grades(grades: Collection[Grade], *, total: int, answered: int, ended:
         links_ok=links[True],
         links_total=links[True] + links[False],
         cached=sum(grade.cached for grade in grades),
+        unstable=sum(grade.unstable and not grade.failed for grade in grades),
     )
 
 

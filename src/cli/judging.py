@@ -10,7 +10,7 @@ from ..arena import Arena
 from ..envs import Settings
 from ..gold_versioning import ACTIVE
 from ..operations import boards, grading, rescoring, submissions
-from ..records import Json
+from ..records import CORRECTNESS, Json
 from ..runs import Run, Status
 from . import terminal
 from .command import (
@@ -91,6 +91,10 @@ DRY_RUN = switch("--dry-run", "only check, and say how many calls it takes")
     argument("--gold", metavar="VERSION", default=ACTIVE, help="an archived gold version"),
     switch("--secondary", "ask the second judge too"),
     argument("--name", default="", help="the run's name (default: the file's)"),
+    argument("--rubric", metavar="NAME", default=CORRECTNESS, help="default: %(default)s"),
+    argument("--repeats", metavar="N", type=int, default=1, help="take the majority of N calls"),
+    argument("--group", metavar="NAME", default="", help="for repeated tries of one system"),
+    argument("--system", metavar="MODEL", default="", help="the model behind the answers"),
     DRY_RUN,
     SERVER,
     COLUMN,
@@ -103,7 +107,7 @@ def judge(settings: Settings, args: Namespace) -> Result:
             return _judge_there(server, args)
     arena = Arena(settings)
     submission = submissions.check(
-        arena, upload(args), name=args.name, gold_version=args.gold, secondary=args.secondary
+        arena, upload(args), name=args.name, gold_version=args.gold, **_manner(args)
     )
     note_preview(preview := submissions.preview(arena, submission))
     if args.dry_run:
@@ -111,8 +115,14 @@ def judge(settings: Settings, args: Namespace) -> Result:
     return judge_submission(arena, submission, author=author(args))
 
 
+def _manner(args: Namespace) -> Json:
+    return {
+        name: getattr(args, name) for name in ("secondary", "rubric", "repeats", "group", "system")
+    }
+
+
 def _judge_there(server: Server, args: Namespace) -> Result:
-    options = {"gold": args.gold, "secondary": args.secondary, "dry_run": args.dry_run}
+    options = {"gold": args.gold, "dry_run": args.dry_run, **_manner(args)}
     name = args.name or args.file.stem
     note_preview(preview := server.submit(upload(args), name=name, author=author(args), **options))
     if args.dry_run:
@@ -155,9 +165,9 @@ def rescore(arena: Arena, args: Namespace) -> Result:
     graded = with_progress(
         arena, lambda report: grading.grade_all(arena, claims, on_progress=report)
     )
-    board = boards.board(arena, plan.board)
-    runs = [row for row in board.to_json() if not row["published_from"]]
-    moved = rescoring.moves(arena, board) if claims else []
+    new_boards = [boards.board(arena, id_) for id_ in plan.boards]
+    runs = [row for board in new_boards for row in board.to_json() if not row["published_from"]]
+    moved = [move for board in new_boards if claims for move in rescoring.moves(arena, board)]
 
     def show() -> None:
         show_board(runs)

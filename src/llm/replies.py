@@ -63,3 +63,8 @@ def _bare(text: str) -> str:
 
 # Not strict: models put raw line breaks inside strings.
 _DECODER = json.JSONDecoder(object_pairs_hook=_unambiguous, strict=False)
+
+
+def storable(value: object) -> str:
+    """A reply's text field, or "". Half of an escaped emoji is valid JSON, but is not UTF-8."""
+    return value.strip().encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -5,6 +5,14 @@ from dataclasses import dataclass, fields
 from ..files import digest
 from ..records import Json
 
+TEXT = {"type": "string"}
+
+
+def closed_object(**properties: object) -> Json:
+    """The schema of an object with exactly these keys, as strict servers require."""
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:

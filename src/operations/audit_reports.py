@@ -58,7 +58,7 @@ def audit_of(sheet: Sheet, sample: Sample, votes: Mapping[str, Votes]) -> Audit:
     if len(labels) >= _NEARLY_ALL * len(marks):
         sample = Sample({id_: str(mark.verdict) for id_, mark in marks.items()}, sample.drawn_at)
     else:
-        labels = _random_part(sampled, labels, sheet.run.answers_digest)
+        labels = _random_part(sampled, labels, sheet.run.audit_id)
     members = defaultdict(list)
     for id_, mark in marks.items():
         members[sample.stratum_of.get(id_, "never drawn from")].append(mark)
@@ -82,7 +82,7 @@ def _random_part(sampled: list[str], labels: Mapping[str, Label], digest: str) -
     Those carried over from other runs fall on answers that did not change, which is no random
     choice. Each counts only once the labelling has reached its place in the sample's order.
     """
-    own = [at for at, i in enumerate(sampled) if i in labels and labels[i].answers_digest == digest]
+    own = [at for at, i in enumerate(sampled) if i in labels and labels[i].audit_id == digest]
     reached = own[-1] + 1 if own else 0
     while reached < len(sampled) and sampled[reached] in labels:
         reached += 1

@@ -19,7 +19,7 @@ USUAL_SIZE = 100
 
 
 def sample_of(arena: Arena, run: Run) -> Sample:
-    return arena.audits.samples().get(run.answers_digest, Sample({}, {}))
+    return arena.audits.samples().get(run.audit_id, Sample({}, {}))
 
 
 def draw(arena: Arena, run: Run, *, size: int, seed: int | None = None, author: str) -> Draw:
@@ -40,7 +40,7 @@ def draw(arena: Arena, run: Run, *, size: int, seed: int | None = None, author: 
         if seed is None:
             seed = secrets.randbelow(10**9) if sample.seed is None else sample.seed
         ids = sampling.draw(strata, size, seed=seed)
-        made = Draw(run.answers_digest, dict(unplaced), ids, seed, author, files.now())
+        made = Draw(run.audit_id, dict(unplaced), ids, seed, author, files.now())
         arena.audits.add_draw(made)
     return made
 
@@ -61,7 +61,7 @@ def label(
     settles: bool = False,
     action: str | None = None,
 ) -> None:
-    given, digest, now = list(labels), sheet.run.answers_digest, files.now()
+    given, digest, now = list(labels), sheet.run.audit_id, files.now()
     if undecided := [id_ for id_, verdict in given if verdict is Verdict.TO_CHECK]:
         raise ArenaError(
             "A label is correct or wrong. Leave out those you cannot decide: {ids}",

@@ -53,6 +53,12 @@ def describe(run: Run) -> Json:
         "interval": interval,
         "score": tally.score,
         "score_interval": wilson(tally.correct, tally.total),
+        "rubric": run.judge.rubric,
+        "repeats": run.judge.repeats,
+        "stability": _stability(run),
+        "group": run.group,
+        "system": run.system,
+        "shadow_of": run.shadow_of,
         "skipped": run.skipped,
         **asdict(run.spending),
         "seconds": run.seconds,
@@ -69,9 +75,16 @@ def describe(run: Run) -> Json:
     }
 
 
+def _stability(run: Run) -> float | None:
+    """The share of judged answers whose repeated verdicts all agree."""
+    tally = run.tally
+    judged = tally.correct + tally.wrong + tally.to_check - tally.errors
+    return 1 - tally.unstable / judged if run.judge.repeats > 1 and judged else None
+
+
 def placed_runs(arena: Arena) -> list[Run]:
     """The runs that stand on a board, oldest first."""
-    return [run for run in arena.runs.all() if run.status is Status.DONE and not run.hidden]
+    return [r for r in arena.runs.all() if r.status is Status.DONE and r.competes and not r.hidden]
 
 
 def all_boards(arena: Arena) -> dict[str, Board]:
@@ -88,13 +101,14 @@ def board(arena: Arena, id_: str) -> Board:
     return Board.of(id_, [run for run in placed_runs(arena) if run.board == id_])
 
 
-def newest_judged(arena: Arena) -> Run | None:
-    return next((run for run in reversed(placed_runs(arena)) if not run.published_from), None)
+def newest_judged(arena: Arena, rubric: str | None = None) -> Run | None:
+    judged = (run for run in reversed(placed_runs(arena)) if not run.published_from)
+    return next((run for run in judged if rubric in (None, run.judge.rubric)), None)
 
 
-def current_board(arena: Arena) -> Board:
+def current_board(arena: Arena, rubric: str | None = None) -> Board:
     """The board of the active gold and the newest run's judge set-up. It may be empty."""
-    state, newest = arena.gold.state(), newest_judged(arena)
+    state, newest = arena.gold.state(), newest_judged(arena, rubric)
     id_ = board_id(state.active.grading_digest, newest.judge) if state and newest else ""
     return board(arena, id_)
 

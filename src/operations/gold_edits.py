@@ -10,6 +10,7 @@ from ..formats import Upload, read_gold
 from ..gold import Gold
 from ..gold_diff import RowChange, diff
 from ..records import GoldRow, Json
+from ..submission import checks
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,15 @@ def save_row(arena: Arena, fields: Mapping[str, object], *, seen: str, author: s
     id_ = str(fields.get("id") or "").strip()
     current = arena.gold.require().active.by_id.get(id_)
     merged: Json = {**(current.to_json() if current else {}), **fields}
+    if not merged.get("checks", True):
+        del merged["checks"]
     if not id_:
         merged.pop("id", None)
     if not all(str(merged.get(name, "")).strip() for name in ("question", "answer")):
         raise ArenaError("A question and its gold answer cannot be empty.")
     # Through the reader of gold files, so that the row is exactly what the next read will give.
     [row] = read_gold(Upload("row.jsonl", files.json_line(merged))).rows
+    checks.validate([row])
     if not seen and arena.gold.require().active.by_id.get(row.id, row) != row:
         raise ArenaError("Question {id} already exists.", id=row.id)
     arena.gold.edit(row.id, row, seen=seen, author=author)
@@ -57,6 +61,7 @@ def restore(arena: Arena, version: str, *, seen: str | None, author: str) -> Non
 
 def plan_import(arena: Arena, upload: Upload, *, merge: bool = False) -> Import:
     parsed, state = read_gold(upload), arena.gold.state()
+    checks.validate(parsed.rows)
     active = state.active if state else Gold(())
     result = Gold(parsed.rows)
     if merge:

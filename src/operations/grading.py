@@ -3,12 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
+from .. import rubrics
 from ..analysis.scores import count_grades, count_spending
 from ..arena import Arena
 from ..errors import ArenaError, Conflict, Message
-from ..records import Case, Grade
+from ..records import Case, Grade, Json, JudgeSetup
 from ..runs import Claim, Run, Status
 from ..sheets import pair
 from . import boards
@@ -128,7 +129,15 @@ async def _judge(arena: Arena, run: Run, cases: Sequence[Case] | None, progress:
         )
     spent = count_spending(progress.grades).cost_usd or 0.0
     wanted = list(filter(progress.lacks, cases))
-    await arena.judges.grade(wanted, run.judge, on_grade=progress.add, spent_usd=spent)
+    attempt = attempt_of(run.judge, run.submission)
+    await arena.judges.grade(
+        wanted, run.judge, on_grade=progress.add, spent_usd=spent, attempt=attempt
+    )
+
+
+def attempt_of(judge: JudgeSetup, submission: str) -> str:
+    """Repeats really call again for each upload, yet resume and re-score from the cache."""
+    return submission if judge.repeats > 1 else ""
 
 
 async def _report_until_done(
@@ -160,7 +169,10 @@ def explain(error: BaseException) -> Message:
 
 
 def check_same_judge(arena: Arena, run: Run) -> None:
-    if arena.judges.setup(run.judge.models) != run.judge:
+    judge = run.judge
+    rubric = rubrics.parse(judge.rubric_source) if judge.rubric_source else None
+    options: Json = {"rubric_name": judge.rubric, "repeats": judge.repeats}
+    if rubric is None or arena.judges.setup(judge.models, rubric=rubric, **options) != judge:
         raise ArenaError(
             "The judge's server or prompt has changed since this run began, and one run cannot "
             "mix two. Restore JUDGE_BASE_URL, or submit the file again."
@@ -193,11 +205,11 @@ def cancel(arena: Arena, run: Run) -> Run:
     return run
 
 
-def claim_orphans(arena: Arena, *, board: str | None = None) -> list[Claim]:
-    """The running runs whose process has died."""
+def claim_orphans(arena: Arena, *, among: Collection[str] | None = None) -> list[Claim]:
+    """The running runs whose process has died, on any board or `among` these."""
     claims = []
     for run in arena.runs.all():
-        wanted = run.status is Status.RUNNING and board in (None, run.board)
+        wanted = run.status is Status.RUNNING and (among is None or run.board in among)
         if wanted and (claim := arena.runs.claim(run)):
             if claim.run.status is Status.RUNNING:
                 claims.append(claim)

@@ -9,7 +9,7 @@ from .. import files
 from ..arena import Arena
 from ..errors import ArenaError
 from ..experiments import probes
-from ..records import Json
+from ..records import CORRECTNESS, Json
 from ..runs import Run
 from .comparing import verdicts_of
 from .grading import check_same_judge
@@ -26,6 +26,8 @@ class Probing:
 def plan(arena: Arena, run: Run, *, size: int = probes.USUAL_SIZE) -> Probing:
     sheet = judged_sheet(arena, run)
     check_same_judge(arena, sheet.run)
+    if run.judge.rubric != CORRECTNESS:
+        raise ArenaError("Probes test the judging of correctness, not of other rubrics.")
     trials = probes.plan(sheet.cases(), verdicts_of(sheet, {}), size=size)
     if not trials:
         raise ArenaError("“{run}” has no decided answers to probe with.", run=run.name)

@@ -1,14 +1,19 @@
 """Grading every submission again, against the active gold and today's judge."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from .. import files
 from ..arena import Arena
+from ..errors import ArenaError
 from ..gold import Gold
-from ..records import Case, Json, JudgeSetup
-from ..runs import Claim, Run, Status, Tally, board_id, new_run_id
+from ..records import CORRECTNESS, Json, JudgeSetup
+from ..runs import Claim, GoldRef, Run, Status, Tally, board_id, new_run_id
 from ..sheets import pair
+from ..submission import checks
 from . import boards, grading
 from .submissions import judge_setup, pin_gold
 
@@ -17,78 +22,113 @@ from .submissions import judge_setup, pin_gold
 class Rescore:
     gold: Gold
     judge: JudgeSetup
-    fresh: list[Run]
-    """The latest run of each submission that is not on the new board."""
-    unfinished: list[Run]
-    """Runs of the new board that stopped or have failed calls."""
+    """Today's set-up for correctness."""
+    targets: list[tuple[Run, JudgeSetup]]
+    """The latest run of each submission, with today's set-up for its rubric and repeats."""
+    there: dict[tuple[str, str], Run]
+    """The runs that exist already, by submission and board."""
+
+    def board_of(self, judge: JudgeSetup) -> str:
+        return board_id(self.gold.grading_digest, judge)
 
     @property
-    def board(self) -> str:
-        return board_id(self.gold.grading_digest, self.judge)
+    def boards(self) -> list[str]:
+        judges = [self.judge, *(judge for _, judge in self.targets)]
+        return list(dict.fromkeys(map(self.board_of, judges)))
+
+    @property
+    def fresh(self) -> list[tuple[Run, JudgeSetup]]:
+        return [
+            (r, j) for r, j in self.targets if (r.submission, self.board_of(j)) not in self.there
+        ]
+
+    @property
+    def unfinished(self) -> list[Run]:
+        """Runs of the new boards that stopped or have failed calls."""
+        arrived = (self.there.get((run.submission, self.board_of(j))) for run, j in self.targets)
+        return [r for r in arrived if r and r.tally.errors and r.status is not Status.RUNNING]
 
 
 def latest_of_each_submission(runs: list[Run]) -> list[Run]:
     """Of finished runs, oldest submission first. Hiding its latest run hides a submission."""
-    judged = (run for run in runs if run.has_answers and not run.published_from)
+    judged = (run for run in runs if run.has_answers and run.competes and not run.published_from)
     latest = {run.submission: run for run in judged if run.status is Status.DONE}
     return sorted((run for run in latest.values() if not run.hidden), key=lambda r: r.submitted)
 
 
 def plan(arena: Arena, *, secondary: bool | None = None) -> Rescore:
-    """With `secondary` None, the second judge is asked if the newest run asked it."""
-    if secondary is None:
-        newest = boards.newest_judged(arena)
-        secondary = newest is not None and len(newest.judge.models) > 1
-    gold, judge = arena.gold.require().active, judge_setup(arena, secondary=secondary)
-    board, runs = board_id(gold.grading_digest, judge), arena.runs.all()
-    there = {r.submission: r for r in runs if r.board == board and not r.published_from}
-    latest = latest_of_each_submission(runs)
-    arrived = [there[run.submission] for run in latest if run.submission in there]
-    unfinished = [r for r in arrived if r.tally.errors and r.status is not Status.RUNNING]
-    return Rescore(gold, judge, [run for run in latest if run.submission not in there], unfinished)
+    """With `secondary` None, the second judge is asked where a rubric's newest run asked it."""
+
+    @cache
+    def setup(rubric: str, repeats: int) -> JudgeSetup:
+        newest = boards.newest_judged(arena, rubric)
+        both = bool(newest and len(newest.judge.models) > 1) if secondary is None else secondary
+        return judge_setup(arena, secondary=both, rubric=rubric, repeats=repeats)
+
+    runs, targets = arena.runs.all(), []
+    gold, judge = arena.gold.require().active, setup(CORRECTNESS, 1)
+    for run in latest_of_each_submission(runs):
+        # A rubric that is gone, or that today's judge cannot apply, holds no other run back.
+        with suppress(ArenaError):
+            targets.append((run, setup(run.judge.rubric, run.judge.repeats)))
+    there = {(r.submission, r.board): r for r in runs if r.competes and not r.published_from}
+    return Rescore(gold, judge, targets, there)
 
 
 def preview(arena: Arena, rescore: Rescore) -> Json:
-    runs = rescore.fresh + rescore.unfinished
-
-    def cases() -> Iterator[Case]:
-        for run in runs:
-            yield from pair(rescore.gold, arena.runs.answers(run))
-
-    calls = arena.judges.calls_needed(cases(), rescore.judge)
-    return {"submissions": len(runs), "calls": calls, "judge": rescore.judge.name}
+    checks.validate(rescore.gold.rows)
+    jobs = [*rescore.fresh, *((run, run.judge) for run in rescore.unfinished)]
+    alike = defaultdict(list)
+    for run, judge in jobs:
+        alike[judge, grading.attempt_of(judge, run.submission)].append(run)
+    calls = sum(
+        arena.judges.calls_needed(
+            (case for run in runs for case in pair(rescore.gold, arena.runs.answers(run))),
+            judge,
+            attempt=attempt,
+        )
+        for (judge, attempt), runs in alike.items()
+    )
+    return {"submissions": len(jobs), "calls": calls, "judge": rescore.judge.name}
 
 
 def start(arena: Arena, *, secondary: bool | None = None) -> tuple[Rescore, list[Claim]]:
     # Planned under the lock, so that two people who click at once add each run once.
     with files.lock(arena.folder / "rescoring"):
         rescore = plan(arena, secondary=secondary)
-        claims = [grading.reopen(arena, run) for run in rescore.unfinished]
-        claims += filter(None, (_again(arena, run, rescore) for run in rescore.fresh))
-        claims += grading.claim_orphans(arena, board=rescore.board)
+        claims = grading.claim_orphans(arena, among=rescore.boards)
+        claims += [grading.reopen(arena, run) for run in rescore.unfinished]
+        for run, judge in rescore.fresh:
+            again = derive(arena, run, pin_gold(arena, rescore.gold), judge, rescored_from=run.id)
+            claims += [again] if again else []
     return rescore, claims
 
 
-def _again(arena: Arena, run: Run, rescore: Rescore) -> Claim | None:
-    answers = arena.runs.answers(run)
-    answered = len(pair(rescore.gold, answers))
+def derive(arena: Arena, run: Run, gold: GoldRef, judge: JudgeSetup, **facts: Any) -> Claim | None:
+    """A new run on the same answers; None if this gold asks none of their questions."""
+    answers, rows = arena.runs.answers(run), arena.snapshots.get(gold.digest)
+    answered = len(pair(rows, answers))
     if not answered:
         return None
+    kept = (
+        "name",
+        "author",
+        "submission",
+        "submitted",
+        "answers_digest",
+        "note",
+        "group",
+        "system",
+    )
     return arena.runs.create(
         Run(
             id=new_run_id(),
-            name=run.name,
-            author=run.author,
             created=files.now(),
-            submission=run.submission,
-            submitted=run.submitted,
-            answers_digest=run.answers_digest,
-            gold=pin_gold(arena, rescore.gold),
-            judge=rescore.judge,
-            tally=Tally(total=len(rescore.gold.rows), answered=answered),
+            gold=gold,
+            judge=judge,
+            tally=Tally(total=len(rows.rows), answered=answered),
             skipped=len(answers) - answered,
-            rescored_from=run.id,
-            note=run.note,
+            **{name: getattr(run, name) for name in kept} | facts,
         )
     )
 

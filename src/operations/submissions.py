@@ -1,7 +1,7 @@
 """From an uploaded file to a run that is ready to be graded."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from .. import files
@@ -10,10 +10,13 @@ from ..errors import ArenaError
 from ..formats import Upload, holds_gold_and_answers, read_answers
 from ..gold import Gold
 from ..gold_versioning import ACTIVE
-from ..records import Answer, Case, Json, JudgeSetup
+from ..records import CORRECTNESS, Answer, Case, Json, JudgeSetup
 from ..runs import Claim, GoldRef, Run, Status, Tally, new_run_id
 from ..sheets import pair
+from ..submission import checks
 from . import gold_edits
+from .grading import attempt_of
+from .human_labels import refuse_locked_examples
 
 MAX_NAME_LENGTH = 200
 _SKIPPED_IDS_SHOWN = 20
@@ -32,15 +35,20 @@ class Submission:
     judge: JudgeSetup
     first_gold: gold_edits.Import | None = None
     """The file's own gold, when it is to start an empty arena."""
+    labels: Json = field(default_factory=dict)
 
     @property
     def skipped_ids(self) -> list[str]:
         return [answer.id for answer in self.answers if answer.id not in self.gold.by_id]
 
 
-def judge_setup(arena: Arena, *, secondary: bool) -> JudgeSetup:
-    settings = arena.settings
-    return arena.judges.setup([settings.model, settings.secondary_model][: 1 + secondary])
+def judge_setup(
+    arena: Arena, *, secondary: bool = False, rubric: str = CORRECTNESS, repeats: int = 1
+) -> JudgeSetup:
+    models = [arena.settings.model, arena.settings.secondary_model][: 1 + secondary]
+    wording = arena.rubrics.get(rubric)
+    refuse_locked_examples(arena, rubric, wording)
+    return arena.judges.setup(models, rubric=wording, rubric_name=rubric, repeats=repeats)
 
 
 def run_name(text: str) -> str:
@@ -59,18 +67,25 @@ def check(
     name: str = "",
     gold_version: str = ACTIVE,
     secondary: bool = False,
+    rubric: str = CORRECTNESS,
+    repeats: int = 1,
+    group: str = "",
+    system: str = "",
     may_bring_gold: bool = True,
 ) -> Submission:
     name = run_name(name or PurePath(upload.name).stem or "run")
-    judge = judge_setup(arena, secondary=secondary)
+    judge = judge_setup(arena, secondary=secondary, rubric=rubric, repeats=repeats)
+    group, system = (text and run_name(text) for text in (group, system))
     first = None
     if may_bring_gold and arena.gold.state() is None and holds_gold_and_answers(upload):
         first = gold_edits.plan_import(arena, upload)
     gold = first.result if first else arena.gold.get(gold_version)
+    checks.validate(gold.rows)
     parsed = read_answers(upload, gold.rows)
     cases = pair(gold, parsed.rows)
     columns = parsed.columns | ({"gold": first.columns["answer"]} if first else {})
-    return Submission(name, parsed.rows, cases, columns, gold, gold_version, judge, first)
+    labels = {"group": group, "system": system}
+    return Submission(name, parsed.rows, cases, columns, gold, gold_version, judge, first, labels)
 
 
 def preview(arena: Arena, submission: Submission) -> Json:
@@ -85,7 +100,9 @@ def preview(arena: Arena, submission: Submission) -> Json:
         "skipped": len(skipped),
         "skipped_ids": skipped[:_SKIPPED_IDS_SHOWN],
         "columns": submission.columns,
-        "calls": arena.judges.calls_needed(submission.cases, submission.judge),
+        "calls": arena.judges.calls_needed(
+            submission.cases, submission.judge, attempt=attempt_of(submission.judge, "unsent")
+        ),
     }
 
 
@@ -115,6 +132,7 @@ def start(arena: Arena, submission: Submission, *, author: str) -> Claim:
         judge=submission.judge,
         tally=Tally(total=len(submission.gold.rows), answered=len(submission.cases)),
         skipped=len(submission.skipped_ids),
+        **submission.labels,
     )
     for other in arena.runs.all():
         is_twin = other.status is Status.RUNNING and _job(other) == _job(run)

@@ -13,7 +13,7 @@ from ..analysis.suspects import Evidence, Failure
 from ..arena import Arena
 from ..errors import NotFound
 from ..gold import Gold
-from ..records import GoldRow, Verdict
+from ..records import CORRECTNESS, GoldRow, Verdict
 from ..sheets import Mark, Sheet
 from .rescoring import latest_of_each_submission
 from .verdicts import original_of
@@ -40,7 +40,8 @@ class Suspect:
 def find(arena: Arena) -> list[Suspect]:
     """The likeliest first, without those that a person has confirmed as they now stand."""
     gold, human = arena.gold.get(), arena.overrides.standing()
-    runs = {run.answers_digest: run for run in latest_of_each_submission(arena.runs.all())}
+    latest = latest_of_each_submission(arena.runs.all())
+    runs = {run.answers_digest: run for run in latest if run.judge.rubric == CORRECTNESS}
     best_first = sorted(runs.values(), key=lambda run: -run.tally.score)
     least = _GOOD_SHARE_OF_BEST * best_first[0].tally.score if best_first else 0
     good = [arena.sheets.open(r) for r in best_first[:_GOOD_RUNS] if r.tally.score >= least]
@@ -110,7 +111,7 @@ def _overrules(arena: Arena, gold: Gold) -> Iterator[tuple[str, Evidence]]:
     latest = [arena.overrides.history(key)[-1] for key in arena.overrides.standing()]
     for run, entries in groupby(sorted(latest, key=attrgetter("run")), key=attrgetter("run")):
         sheet = arena.sheets.open(original_of(arena, arena.runs.get(run)))
-        for entry in entries:
+        for entry in entries if sheet.run.judge.rubric == CORRECTNESS else ():
             row, judged = gold.by_id.get(entry.id), sheet.marks[entry.id].verdict
             opposed = {judged, entry.verdict} == {Verdict.CORRECT, Verdict.WRONG}
             if opposed and row and _key(row) == _key(sheet.gold.by_id[entry.id]):

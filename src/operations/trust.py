@@ -38,16 +38,14 @@ class Trust:
 def all_audits(arena: Arena) -> list[Audit]:
     """Each labelled file of answers under each judge and gold that graded it, oldest first."""
     samples, votes = arena.audits.samples(), arena.audits.votes()
-    audited = set(samples) | {
-        vote.counted.answers_digest for vote in votes.values() if vote.counted
-    }
+    audited = set(samples) | {vote.counted.audit_id for vote in votes.values() if vote.counted}
     latest = {
-        (run.answers_digest, run.board): run
+        (run.audit_id, run.board): run
         for run in arena.runs.all()
-        if run.answers_digest in audited and run.status is Status.DONE and not run.published_from
+        if run.audit_id in audited and run.status is Status.DONE and not run.published_from
     }
     audits = (
-        audit_of(arena.sheets.open(run), samples.get(run.answers_digest, Sample({}, {})), votes)
+        audit_of(arena.sheets.open(run), samples.get(run.audit_id, Sample({}, {})), votes)
         for run in latest.values()
     )
     return sorted((a for a in audits if a.at), key=lambda a: (a.at, a.sheet.run.created))
@@ -60,13 +58,11 @@ def is_telling(audit: Audit) -> bool:
 def corrected_figures(board: Board, audits: list[Audit]) -> dict[str, Json]:
     """By run id, for the runs of the board whose answers have been audited."""
     by_answers = {
-        audit.sheet.run.answers_digest: audit.corrected()
+        audit.sheet.run.audit_id: audit.corrected()
         for audit in filter(is_telling, audits)
         if audit.sheet.run.board == board.id
     }
-    return {
-        r.id: by_answers[r.answers_digest] for r in board.runs if r.answers_digest in by_answers
-    }
+    return {r.id: by_answers[r.audit_id] for r in board.runs if r.audit_id in by_answers}
 
 
 def trust_in(judge: JudgeSetup, audits: list[Audit], *, now: datetime | None = None) -> Trust:

@@ -70,6 +70,10 @@ def publish(arena: Arena, run: Run, *, author: str) -> Run:
     """Add `<name>_HumChg`: the run with people's verdicts as they stand now, frozen."""
     sheet, human = judged_sheet(arena, run), arena.overrides.standing()
     original = sheet.run
+    if not original.competes:
+        raise ArenaError(
+            "“{run}” stands on no leaderboard, so it cannot be published.", run=run.name
+        )
     if not any(mark.key in human for mark in sheet.marks.values()):
         raise ArenaError("“{run}” has no human verdicts to publish.", run=original.name)
 
@@ -96,6 +100,7 @@ def publish(arena: Arena, run: Run, *, author: str) -> Run:
             note="",
             hidden=False,
             migrated=None,
+            group="",
         )
         arena.runs.create(published, grades=map(overruled, sheet.grades().values())).lock.release()
     boards.write_csv(arena)

@@ -2,17 +2,22 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
-from ..envs import BUILTIN_JUDGE
+from ..envs import BUILTIN_JUDGE, LOCAL_JUDGE, Settings
+from ..errors import ArenaError
+from ..files import digest
 from ..llm.batch import Batch
 from ..llm.call import Outcome
 from ..llm.request import Request
 from ..records import Answer, Case, GoldRow, Opinion, Verdict
+from ..rubrics import Kind, Rubric
+from . import rulings
 from .asker import Asker
-from .correctness import Ruling, read_ruling, request_for
+from .requests import request_for
+from .rulings import Ruling
 
 SAMPLE = Case(
     GoldRow("sample", "How many days are there in a week?", "7", aliases=("seven",)),
@@ -65,29 +70,35 @@ class ServerlessJudge:
 class LlmJudge:
     name: str
     asker: Asker
+    rubric: Rubric
     secondary: bool
     attempt: str
 
     def fingerprint(self) -> str:
         self.asker.provider.require_access(self.name)
-        return self.asker.key(self._request(SAMPLE))
+        rubric = self.rubric
+        return digest([self.asker.key(self._request(SAMPLE)), rubric.shows, rubric.passing])
 
     def known(self, case: Case) -> Opinion | None:
-        outcome = self.asker.cached(self.asker.key(self._request(case)), _parser(case))
+        outcome = self.asker.cached(self.asker.key(self._request(case)), self._parser(case))
         return self._opinion(outcome) if outcome else None
 
     def missing_call(self, case: Case) -> str | None:
         key = self.asker.key(self._request(case))
-        return None if self.asker.cached(key, _parser(case)) else key
+        return None if self.asker.cached(key, self._parser(case)) else key
 
     async def ask(self, case: Case, batch: Batch) -> Opinion:
-        return self._opinion(await self.asker.ask(self._request(case), _parser(case), batch))
+        return self._opinion(await self.asker.ask(self._request(case), self._parser(case), batch))
 
     async def check(self) -> Opinion:
-        return self._opinion(await self.asker.ask_afresh(self._request(SAMPLE), _parser(SAMPLE)))
+        return self._opinion(
+            await self.asker.ask_afresh(self._request(SAMPLE), self._parser(SAMPLE))
+        )
 
     def _request(self, case: Case) -> Request:
-        return request_for(case, self.name, secondary=self.secondary, attempt=self.attempt)
+        return request_for(
+            case, self.name, self.rubric, secondary=self.secondary, attempt=self.attempt
+        )
 
     def _opinion(self, outcome: Outcome[Ruling]) -> Opinion:
         ruling, usage = outcome.value, outcome.usage
@@ -100,25 +111,28 @@ class LlmJudge:
                 raw_reply=outcome.text,
                 usage=usage,
             )
-        return Opinion(
-            self.name, ruling.verdict, ruling.reason, ruling.kind, cached=not usage, usage=usage
+        said = Opinion(self.name, ruling.verdict, ruling.reason, ruling.kind, usage=usage)
+        return replace(said, cached=not usage, score=ruling.score, claims=ruling.claims)
+
+    def _parser(self, case: Case) -> Callable[[str], Ruling]:
+        return partial(rulings.read, rubric=self.rubric, case=case)
+
+
+def judge_named(
+    model: str, rubric: Rubric, asker: Asker, settings: Settings, *, secondary: bool, attempt: str
+) -> Judge:
+    if model not in (BUILTIN_JUDGE, LOCAL_JUDGE):
+        return LlmJudge(model, asker, rubric, secondary, attempt)
+    if rubric.kind is not Kind.CORRECTNESS:
+        raise ArenaError(
+            "“{model}” judges only correctness. For this rubric, set a key and EVAL_MODEL.",
+            model=model,
         )
+    # Imported late, as runs with an LLM need neither.
+    if model == LOCAL_JUDGE:
+        from .local import local_judge
 
-
-def _parser(case: Case) -> Callable[[str], Ruling]:
-    return partial(read_ruling, answer=case.answer.text)
-
-
-def _builtin() -> Judge:
-    from .builtin import judge_by_rules, rules_fingerprint  # Late: LLM runs need no stemmers.
+        return local_judge(settings, asker.cache, attempt=attempt)
+    from .builtin import judge_by_rules, rules_fingerprint
 
     return ServerlessJudge(BUILTIN_JUDGE, judge_by_rules, rules_fingerprint)
-
-
-_SERVERLESS: dict[str, Callable[[], Judge]] = {BUILTIN_JUDGE: _builtin}
-
-
-def judge_named(model: str, asker: Asker, *, secondary: bool, attempt: str = "") -> Judge:
-    if model in _SERVERLESS:
-        return _SERVERLESS[model]()
-    return LlmJudge(model, asker, secondary, attempt)

@@ -1,22 +1,27 @@
-"""Grade answers: the async worker pool, the second judge and ToCheck."""
+"""Grade answers: checks first, then the async worker pool, the second judge and ToCheck."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from .. import rubrics
 from ..envs import Settings
-from ..errors import JudgeStopped
+from ..errors import ArenaError, JudgeStopped
 from ..files import digest
 from ..llm.batch import Batch
 from ..llm.budget import Budget
 from ..llm.patience import Patience, now
-from ..records import Case, FailureKind, Grade, JudgeSetup, Opinion, Verdict
+from ..records import CORRECTNESS, Case, FailureKind, Grade, JudgeSetup, Opinion, Verdict
+from ..rubrics import Kind, Rubric
+from . import checks
 from .asker import Asker
 from .judges import Judge, judge_named
 from .links import links_ok
 
 T = TypeVar("T")
 
+MAX_REPEATS = 15
 _LONGEST_TURN_SECONDS = 0.01
 
 
@@ -25,21 +30,30 @@ class JudgePool:
 
     def __init__(self, settings: Settings, *, patience: Patience | None = None) -> None:
         self.asker = Asker(settings, patience or Patience())
-        self._cap_usd = settings.max_run_cost_usd
+        self._settings = settings
 
-    def setup(self, models: Sequence[str]) -> JudgeSetup:
+    def setup(
+        self,
+        models: Sequence[str],
+        *,
+        rubric: Rubric | None = None,
+        rubric_name: str = CORRECTNESS,
+        repeats: int = 1,
+    ) -> JudgeSetup:
         """One model, or two, of which the second is asked with reasoning off."""
-        fingerprints = [judge.fingerprint() for judge in self._judges(models)]
-        return JudgeSetup(digest(fingerprints), tuple(models))
+        if not 1 <= repeats <= MAX_REPEATS:
+            raise ArenaError("Repeats go from 1 to {most}.", most=MAX_REPEATS)
+        rubric = rubric or rubrics.bundled()
+        fingerprints = [judge.fingerprint() for judge in self._judges(models, rubric, "")]
+        id_ = digest([fingerprints, rubric_name, repeats])
+        return JudgeSetup(id_, tuple(models), rubric_name, rubric.source, repeats)
 
     def calls_needed(self, cases: Iterable[Case], setup: JudgeSetup, *, attempt: str = "") -> int:
         """Distinct calls that the cache cannot spare. May be called from any thread."""
         self.asker.cache.refresh()
-        judges = self._judges(setup.models, attempt)
-        keys = {
-            judge.missing_call(case) for case in cases if not _is_blank(case) for judge in judges
-        }
-        return len(keys - {None})
+        panel = self._panel(setup, attempt)
+        asked = (case for case in cases if not panel.without_judges(case))
+        return len({judge.missing_call(case) for case in asked for judge in panel.judges} - {None})
 
     async def grade(
         self,
@@ -55,40 +69,83 @@ class JudgePool:
         `spent_usd` counts towards the spending cap. A new `attempt` gets new replies.
         """
         await asyncio.to_thread(self.asker.cache.refresh)
-        budget = Budget(self._cap_usd, spent_usd=spent_usd)
-        judges = self._judges(setup.models, attempt)
-        grading = _Grading(judges, budget, on_grade, landing=self.asker.provider.patience.landing)
+        budget = Budget(self._settings.max_run_cost_usd, spent_usd=spent_usd)
+        landing = self.asker.provider.patience.landing
+        grading = _Grading(self._panel(setup, attempt), budget, on_grade, landing=landing)
         rest = await grading.grade_known(cases)
         # More workers than slots, as a worker whose call waits for a retry holds no slot.
         await grading.grade_rest(rest, workers=2 * self.asker.provider.limiter.ceiling + 64)
 
     async def check(self, model: str, *, secondary: bool = False) -> Opinion:
         """One real call about an answer that is plainly correct."""
-        judge = judge_named(model, self.asker, secondary=secondary)
+        judge = self._judges([model] * (1 + secondary), rubrics.bundled(), "")[-1]
         judge.fingerprint()
         return await judge.check()
 
     async def aclose(self) -> None:
         await self.asker.provider.aclose()
 
-    def _judges(self, models: Sequence[str], attempt: str = "") -> list[Judge]:
+    def _panel(self, setup: JudgeSetup, attempt: str) -> "_Panel":
+        rubric = rubrics.parse(setup.rubric_source)
+        tries = [f"{attempt} {n}" for n in range(setup.repeats)] if setup.repeats > 1 else [attempt]
+        judges = [judge for one in tries for judge in self._judges(setup.models, rubric, one)]
+        return _Panel(judges, len(setup.models), rubric)
+
+    def _judges(self, models: Sequence[str], rubric: Rubric, attempt: str) -> list[Judge]:
         return [
-            judge_named(model, self.asker, secondary=place > 0, attempt=attempt)
-            for place, model in enumerate(models)
+            judge_named(
+                model, rubric, self.asker, self._settings, secondary=at > 0, attempt=attempt
+            )
+            for at, model in enumerate(models)
         ]
+
+
+@dataclass(frozen=True)
+class _Panel:
+    judges: Sequence[Judge]
+    """Each model in turn, and then each again for every further repeat."""
+    models: int
+    rubric: Rubric
+
+    def has_checks(self, case: Case) -> bool:
+        return self.rubric.kind is Kind.CORRECTNESS and bool(case.gold.extra.get("checks"))
+
+    def without_judges(self, case: Case) -> Opinion | None:
+        """What can be said with no judge at all."""
+        name = self.judges[0].name
+        if not case.answer.text.strip():
+            return Opinion(name, Verdict.WRONG, "The answer is empty.", FailureKind.OMISSION)
+        if "passages" in self.rubric.shows and not any(map(str.strip, case.answer.contexts)):
+            return Opinion(name, Verdict.TO_CHECK, "The answer comes with no passages.")
+        return checks.run(case) if self.has_checks(case) else None
+
+    def grade(self, case: Case, opinions: Sequence[Opinion]) -> Grade:
+        """Each model's majority, where the models agree and no call failed; else ToCheck."""
+        verdicts = {
+            _majority(opinions[at :: self.models]) for at in range(self.models)[: len(opinions)]
+        }
+        decided = len(verdicts) == 1 and not any(opinion.failed for opinion in opinions)
+        verdict = verdicts.pop() if decided else Verdict.TO_CHECK
+        links = links_ok(case.gold.context, case.answer.sources)
+        return Grade(case.gold.id, verdict, tuple(opinions), links)
+
+
+def _majority(opinions: Sequence[Opinion]) -> Verdict:
+    verdicts = [opinion.verdict for opinion in opinions]
+    return next((v for v in verdicts if 2 * verdicts.count(v) > len(verdicts)), Verdict.TO_CHECK)
 
 
 class _Grading:
     def __init__(
         self,
-        judges: Sequence[Judge],
+        panel: _Panel,
         budget: Budget,
         on_grade: Callable[[Grade], None],
         *,
         landing: float,
     ) -> None:
         self._landing = landing
-        self._judges = judges
+        self._panel = panel
         self._budget = budget
         self._on_grade = on_grade
         self._batch = Batch()
@@ -97,11 +154,15 @@ class _Grading:
 
     async def grade_known(self, cases: Sequence[Case]) -> list[Case]:
         """Grade what takes no waiting, and return the rest."""
-        rest = []
+        panel, rest = self._panel, []
         for case in cases:
-            opinions = [o for judge in self._judges if (o := _known(judge, case))]
-            if len(opinions) == len(self._judges):
-                self._on_grade(_joint_grade(case, opinions))
+            if panel.has_checks(case):  # A slow pattern must not hold up the pages.
+                settled = await asyncio.to_thread(panel.without_judges, case)
+            else:
+                settled = panel.without_judges(case)
+            opinions = [settled] if settled else [o for j in panel.judges if (o := j.known(case))]
+            if settled or len(opinions) == len(panel.judges):
+                self._on_grade(panel.grade(case, opinions))
             else:
                 rest.append(case)
             await self._share_the_loop()
@@ -122,12 +183,12 @@ class _Grading:
         for case in queue:
             # By the case, not the call: the cap must not fall between the two judges.
             await self._budget.reserve()
-            asked = await _together([self._ask(judge, case) for judge in self._judges])
+            asked = await _together([self._ask(judge, case) for judge in self._panel.judges])
             opinions = [opinion for opinion in asked if opinion]
             self._budget.settle([opinion.usage for opinion in opinions if opinion.usage])
             if len(opinions) < len(asked):
                 return
-            self._on_grade(_joint_grade(case, opinions))
+            self._on_grade(self._panel.grade(case, opinions))
 
     async def _ask(self, judge: Judge, case: Case) -> Opinion | None:
         """None once the run is stopping. Calls in flight then get a moment to land."""
@@ -143,23 +204,6 @@ class _Grading:
         if now() > self._pause_at:
             await asyncio.sleep(0.001)  # Not 0: a page's request needs many turns of the loop.
             self._pause_at = now() + _LONGEST_TURN_SECONDS
-
-
-def _is_blank(case: Case) -> bool:
-    return not case.answer.text.strip()
-
-
-def _known(judge: Judge, case: Case) -> Opinion | None:
-    if _is_blank(case):
-        return Opinion(judge.name, Verdict.WRONG, "The answer is empty.", FailureKind.OMISSION)
-    return judge.known(case)
-
-
-def _joint_grade(case: Case, opinions: Sequence[Opinion]) -> Grade:
-    verdicts = {opinion.verdict for opinion in opinions}
-    verdict = verdicts.pop() if len(verdicts) == 1 else Verdict.TO_CHECK
-    links = links_ok(case.gold.context, case.answer.sources)
-    return Grade(case.gold.id, verdict, tuple(opinions), links)
 
 
 async def _together(jobs: Sequence[Coroutine[Any, Any, T]]) -> list[T]:

@@ -13,7 +13,7 @@ from ..gold_diff import count_changes
 from ..gold_versioning import ACTIVE
 from ..operations import audit_reports, auditing, boards, comparing, gold_edits, submissions
 from ..operations.review import Review
-from ..records import Json
+from ..records import CORRECTNESS, Json
 from .actions import describe_error, storage_error
 from .visits import Access, Forbidden, Site, Visit, receive_upload
 
@@ -83,13 +83,19 @@ def submit(
     name: str = "",
     gold: str = ACTIVE,
     secondary: bool = False,
+    rubric: str = CORRECTNESS,
+    repeats: int = 1,
+    group: str = "",
+    system: str = "",
     dry_run: bool = False,
     author: Annotated[str, Query(max_length=60)] = "",
 ) -> Json:
     """Check a file of answers and start judging it. Returns at once with the run's `id`."""
     arena, editor = visit.arena, visit.may(Access.EDIT)
+    manner: Json = {"secondary": secondary, "rubric": rubric, "repeats": repeats}
+    labels: Json = {"name": name, "group": group, "system": system}
     submission = submissions.check(
-        arena, file, name=name, gold_version=gold, secondary=secondary, may_bring_gold=editor
+        arena, file, gold_version=gold, may_bring_gold=editor, **manner, **labels
     )
     preview = submissions.preview(arena, submission)
     if dry_run:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from ...errors import ArenaError
 from ...operations import boards, comparing, grading, rescoring, run_labels, trust
-from ...records import Json
+from ...records import CORRECTNESS, Json
 from ...runs import Run, Status
 from ..actions import Visitor, action
 from ..visits import Access, Visit
@@ -21,7 +21,7 @@ def board(visit: Visitor, *, board: str = "", human: bool = False) -> Json:
     every, runs = boards.all_boards(arena), arena.runs.all()
     current = active = None
     with suppress(ArenaError):  # Unreadable gold has a banner of its own, and hides no result.
-        current, state = boards.current_board(arena).id, arena.gold.state()
+        current, state = boards.current_board(arena, CORRECTNESS).id, arena.gold.state()
         active = state and state.active.grading_digest
     shown = every.get(board) or every.get(current or "") or next(iter(every.values()), None)
     unfinished = [run for run in runs if run.status is not Status.DONE and not run.hidden]
@@ -101,4 +101,4 @@ def preview_rescore(visit: Visitor, *, secondary: bool | None = None) -> Json:
 def rescore(visit: Visitor, *, secondary: bool) -> Json:
     plan, claims = rescoring.start(visit.arena, secondary=secondary)
     visit.jobs.start(*claims)
-    return {"board": plan.board}
+    return {"board": plan.boards[0]}
