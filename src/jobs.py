@@ -33,6 +33,8 @@ class Jobs:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
         self.tasks: dict[str, Task] = {}
+        self.results: dict[str, list[object]] = {}
+        """What tasks returned, where that was asked for. It lasts as long as the process."""
         self._lock = threading.Lock()
         self._steps = 0
         self._running: set[asyncio.Task[object]] = set()
@@ -55,7 +57,12 @@ class Jobs:
         self._hand_over(grading.grade_all(self._arena, claims))
 
     def track(
-        self, name: str, work: Callable[[Callable[[], None]], Awaitable[object]], *, total: int
+        self,
+        name: str,
+        work: Callable[[Callable[[], None]], Awaitable[object]],
+        *,
+        total: int,
+        keep_result: bool = False,
     ) -> None:
         """Start `work`, which calls its argument `total` times, unless it is under way already."""
         with self._lock:
@@ -65,7 +72,9 @@ class Jobs:
 
         async def run() -> None:
             try:
-                await work(task.advance)
+                result = await work(task.advance)
+                if keep_result and result:
+                    self.results.setdefault(name, []).append(result)
                 del self.tasks[name]
             except Exception as error:
                 task.failure = grading.explain(error)

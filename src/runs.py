@@ -15,6 +15,8 @@ from . import files
 from .errors import NotFound
 from .records import CORRECTNESS, Answer, Grade, Json, JudgeSetup
 
+_SATURATION = 0.8
+_FEWEST_FOR_SATURATION = 10
 _ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
@@ -38,6 +40,16 @@ class Tally:
     cached: int = 0
     human_changes: int = 0
     unstable: int = 0
+    levels: dict[str, int] = field(default_factory=dict, compare=False)
+    """Answers by score, under a graded rubric."""
+
+    @property
+    def saturated(self) -> bool:
+        """Nearly all answers are at one level, so the scale has stopped telling them apart."""
+        scored = sum(self.levels.values())
+        return (
+            scored >= _FEWEST_FOR_SATURATION and max(self.levels.values()) >= _SATURATION * scored
+        )
 
     @property
     def score(self) -> float:

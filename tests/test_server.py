@@ -115,7 +115,7 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_read(ready, site):
 OPEN_TO_SUBMITTERS = {"pulse", "board", "submit_options", "check_answers", "submit_answers"}
 OPEN_TO_SUBMITTERS |= {"/api/questions", "/api/documents", "/api/runs", "/api/runs/{run}"}
 OPEN_TO_SUBMITTERS |= {"/api/leaderboard", "/api/export/leaderboard.{kind}", "/healthz"}
-FOR_CI = {"/api/compare", "/api/gate"}
+FOR_CI = {"/api/compare", "/api/gate", "/api/gate/group"}
 OPEN_WITHOUT_DETAILS = OPEN_TO_SUBMITTERS | {"cancel_run", "retry_run", "relabel_run", "rescore"}
 OPEN_WITHOUT_DETAILS |= {"preview_rescore", "publish_run", "commit_gold", "check_gold_file"}
 OPEN_WITHOUT_DETAILS |= {"import_gold_file", "/api/gold"}

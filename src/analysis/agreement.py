@@ -1,8 +1,9 @@
 """How well a judge agrees with people, from labels that each stand for several answers."""
 
+import operator
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import quantiles
 from typing import TypeVar
@@ -12,8 +13,7 @@ from .scores import Interval
 
 T = TypeVar("T", bound=Hashable)
 
-_DRAWS = 2000
-_JEFFREYS_PRIOR = 0.5
+_DRAWS = 1000
 
 Confusion = Mapping[tuple[Verdict, Verdict], float]
 """Answers by the judge's verdict and people's label."""
@@ -26,6 +26,8 @@ class Observation:
     human: Verdict
     weight: float
     """One over the chance that this answer was labelled."""
+    scores: tuple[int, int] | None = None
+    """The judge's level and people's, under a graded rubric."""
 
 
 def confusion(observations: Iterable[Observation]) -> Confusion:
@@ -35,7 +37,9 @@ def confusion(observations: Iterable[Observation]) -> Confusion:
     return dict(cells)
 
 
-def kappa(cells: Mapping[tuple[T, T], float]) -> float | None:
+def kappa(
+    cells: Mapping[tuple[T, T], float], *, distance: Callable[[T, T], float] = operator.ne
+) -> float | None:
     """Cohen's kappa. None when both sides use one and the same class, or there is nothing."""
     first: dict[T, float] = defaultdict(float)
     second: dict[T, float] = defaultdict(float)
@@ -43,10 +47,10 @@ def kappa(cells: Mapping[tuple[T, T], float]) -> float | None:
         first[a] += count
         second[b] += count
     total = sum(cells.values())
-    by_chance = sum(first[a] * second[b] for a in first for b in second if a != b)
+    by_chance = sum(first[a] * second[b] * distance(a, b) for a in first for b in second)
     if not by_chance:
         return None
-    return 1 - total * sum(count for (a, b), count in cells.items() if a != b) / by_chance
+    return 1 - total * sum(count * distance(*pair) for pair, count in cells.items()) / by_chance
 
 
 def decided(cells: Confusion) -> Confusion:
@@ -57,6 +61,31 @@ def judge_kappa(cells: Confusion) -> float | None:
     """Kappa where the judge decided. None unless people found both right and wrong answers."""
     cells = decided(cells)
     return kappa(cells) if len({human for _, human in cells}) > 1 else None
+
+
+def _squared_gap(a: int, b: int) -> float:
+    return (a - b) ** 2
+
+
+def weighted_kappa(observations: Iterable[Observation]) -> float | None:
+    """Kappa on levels with quadratic weights: a near miss counts for far less than a wide one."""
+    cells: dict[tuple[int, int], float] = defaultdict(float)
+    for seen in observations:
+        if seen.scores:
+            cells[seen.scores] += seen.weight
+    if len({human for _, human in cells}) < 2:
+        return None
+    return kappa(cells, distance=_squared_gap)
+
+
+def is_graded(observations: Iterable[Observation]) -> bool:
+    return any(seen.scores for seen in observations)
+
+
+def summary(observations: Collection[Observation]) -> dict[str, float | None]:
+    """The rates, with weighted kappa where people gave levels."""
+    graded = {"kappa": weighted_kappa(observations)} if is_graded(observations) else {}
+    return rates(confusion(observations)) | graded
 
 
 def rates(cells: Confusion) -> dict[str, float | None]:
@@ -78,27 +107,30 @@ def rates(cells: Confusion) -> dict[str, float | None]:
 
 
 def kappa_interval(observations: Collection[Observation], *, seed: int = 0) -> Interval | None:
-    """The middle 95% of kappa as each group's share of right answers varies over its posterior.
+    """The middle 95% of kappa as people's labels vary over their posterior.
 
-    A plain bootstrap would give zero width whenever the labels happen to show no error.
+    Each group of like verdicts has a Dirichlet posterior with one label's worth of prior. A plain
+    bootstrap would give zero width whenever the labels happen to show no error.
     """
-    estimate = judge_kappa(confusion(observations))
+    estimate = summary(observations)["kappa"]
     if estimate is None:
         return None
-    groups: dict[tuple[Verdict, float], Counter[Verdict]] = defaultdict(Counter)
+    graded = is_graded(observations)
+    groups: dict[tuple[int, float], Counter[int]] = defaultdict(Counter)
     for seen in observations:
-        if seen.judge is not Verdict.TO_CHECK:
-            groups[seen.judge, seen.weight][seen.human] += 1
+        passes = (int(seen.judge is Verdict.CORRECT), int(seen.human is Verdict.CORRECT))
+        if pair := seen.scores if graded else (seen.judge is not Verdict.TO_CHECK and passes):
+            groups[pair[0], seen.weight][pair[1]] += 1
+    classes = sorted({label for labels in groups.values() for label in labels})
     rng = random.Random(seed)
 
     def one_draw() -> float:
-        cells: dict[tuple[Verdict, Verdict], float] = defaultdict(float)
-        for (judge, weight), labels in groups.items():
-            right, wrong = (labels[v] + _JEFFREYS_PRIOR for v in (Verdict.CORRECT, Verdict.WRONG))
-            share = rng.betavariate(right, wrong)
-            cells[judge, Verdict.CORRECT] += weight * labels.total() * share
-            cells[judge, Verdict.WRONG] += weight * labels.total() * (1 - share)
-        return kappa(cells) or 0.0
+        cells: dict[tuple[int, int], float] = defaultdict(float)
+        for (said, weight), labels in groups.items():
+            shares = [rng.gammavariate(labels[c] + 1 / len(classes), 1) for c in classes]
+            for label, share in zip(classes, shares, strict=True):
+                cells[said, label] += weight * labels.total() * share / sum(shares)
+        return kappa(cells, distance=_squared_gap) or 0.0
 
     cuts = quantiles((one_draw() for _ in range(_DRAWS)), n=40)
     low, high = min(cuts[0], estimate), max(cuts[-1], estimate)

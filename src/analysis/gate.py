@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ..errors import Message
+from ..records import Json
 from .compare import Comparison
 
 MOST_UNKNOWN = 0.1
@@ -21,6 +22,10 @@ class Outcome(StrEnum):
 class Decision:
     outcome: Outcome
     reasons: list[Message]
+
+    def to_json(self) -> Json:
+        passed = self.outcome is Outcome.PASSED
+        return {"passed": passed, "outcome": self.outcome, "reasons": self.reasons}
 
 
 def too_much_unknown(name: str, *, unknown: int, total: int) -> Message | None:
@@ -43,7 +48,6 @@ def decide(
     doubts: Sequence[Message] = (),
     margin: float | None = None,
 ) -> Decision:
-    """`doubts` outrank failures: what an untrusted figure shows, it cannot prove."""
     failures = []
     if broken := [id_ for id_ in comparison.broken if id_ in critical]:
         failures.append(Message("Critical questions broke: {ids}.", ids=", ".join(broken)))
@@ -59,6 +63,13 @@ def decide(
     open_questions = []
     if ids := ", ".join(critical_in_doubt):
         open_questions.append(Message("Critical questions are ToCheck: {ids}.", ids=ids))
+    return weigh(doubts, failures, open_questions)
+
+
+def weigh(
+    doubts: Sequence[Message], failures: Sequence[Message], open_questions: Sequence[Message]
+) -> Decision:
+    """`doubts` outrank failures: what an untrusted figure shows, it cannot prove."""
     reasons = [*doubts, *failures, *open_questions]
     if failures and not doubts:
         return Decision(Outcome.FAILED, reasons)

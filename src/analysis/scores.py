@@ -29,6 +29,7 @@ def count_grades(grades: Collection[Grade], *, total: int, answered: int, ended:
     """A run's figures. Once it has `ended`, an answer that was never graded is an error."""
     verdicts = Counter(grade.verdict for grade in grades)
     links = Counter(grade.links_ok for grade in grades)
+    levels = Counter(score for grade in grades if (score := grade.score) is not None)
     ungraded = answered - len(grades) if ended else 0
     return Tally(
         total=total,
@@ -40,6 +41,7 @@ def count_grades(grades: Collection[Grade], *, total: int, answered: int, ended:
         links_ok=links[True],
         links_total=links[True] + links[False],
         cached=sum(grade.cached for grade in grades),
+        levels={str(score): levels[score] for score in sorted(levels)},
         unstable=sum(grade.unstable and not grade.failed for grade in grades),
     )
 

@@ -25,7 +25,7 @@ from .command import (
 )
 from .exporting import write_export
 from .judging import DRY_RUN, finish
-from .terminal import percent, with_interval
+from .terminal import decimal, percent, with_interval
 
 
 @command(
@@ -91,17 +91,13 @@ def report(arena: Arena, args: Namespace) -> Result:
     return Result(found, show)
 
 
-def _kappa(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.2f}"
-
-
 def _show_report(found: Json) -> None:
     spread, people = found["kappa_interval"], found["people"]
     terminal.say(
         f"Labelled            {found['labelled']}, of a sample of {found['sampled']}\n"
         f"Judge's accuracy    {percent(found['judge_accuracy'])}\n"
         f"Corrected accuracy  {with_interval(found['corrected'], found['interval'])}\n"
-        f"Kappa               {_kappa(found['kappa'])}"
+        f"Kappa               {decimal(found['kappa'])}"
         + (f" ({spread[0]:.2f} to {spread[1]:.2f})" if spread else "")
     )
     if people["labelled_twice"]:
@@ -125,7 +121,7 @@ def _show_report(found: Json) -> None:
     terminal.table(
         ("Name", "Labels", "Kappa", "False pass", "False fail", "Abstains"),
         (
-            (s["name"], s["labelled"], _kappa(s["kappa"]), *(percent(s[r]) for r in rates))
+            (s["name"], s["labelled"], decimal(s["kappa"]), *(percent(s[r]) for r in rates))
             for s in slices
         ),
     )

@@ -7,11 +7,12 @@ from pathlib import Path
 from .. import files
 from ..arena import Arena
 from ..envs import Settings
-from ..operations import comparing
+from ..errors import ArenaError
+from ..operations import comparing, groups
 from ..records import Json
 from ..reports import gate as reports
 from . import terminal
-from .command import HUMAN, RUN, SERVER, Exit, Result, argument, bare_command, switch
+from .command import HUMAN, RUN, SERVER, Exit, Result, argument, bare_command, command, switch
 from .remote import Server
 
 _EXITS = {"passed": Exit.DONE, "failed": Exit.CHECK_FAILED, "cannot_tell": Exit.UNTRUSTED}
@@ -78,7 +79,22 @@ def compare(settings: Settings, args: Namespace) -> Result:
 @bare_command(
     "gate",
     RUN,
-    argument("--baseline", metavar="RUN", required=True),
+    argument("--baseline", metavar="RUN", help="needed, unless with --group"),
+    switch("--group", "RUN names a group, which must meet the two rates"),
+    argument(
+        "--question-rate",
+        type=float,
+        default=groups.QUESTION_RATE,
+        metavar="X",
+        help="the share of runs in which a question must pass (default: %(default)s)",
+    ),
+    argument(
+        "--pass-rate",
+        type=float,
+        default=groups.PASS_RATE,
+        metavar="X",
+        help="the share of questions that must pass so often (default: %(default)s)",
+    ),
     argument("--margin", type=float, metavar="X", help="also fail on a fall above X, such as 0.03"),
     switch("--unaudited", "do not ask for an audit of the judge"),
     switch("--judge-only", "leave people's verdicts out"),
@@ -88,12 +104,37 @@ def compare(settings: Settings, args: Namespace) -> Result:
 )
 def gate(settings: Settings, args: Namespace) -> Result:
     """Exit 1 if a run is worse than a baseline, and 3 if that cannot be told."""
-    rules: Json = {"margin": args.margin, "unaudited": args.unaudited, "human": not args.judge_only}
+    if args.group == bool(args.baseline):
+        raise ArenaError("Give either --baseline RUN, or --group if RUN names a group.")
+    rules: Json = {"unaudited": args.unaudited, "human": not args.judge_only}
+    if args.group:
+        rules |= {"question_rate": args.question_rate, "pass_rate": args.pass_rate}
+    else:
+        rules |= {"margin": args.margin}
     if args.server:
+        what = {"name": args.run} if args.group else {"run": args.run, "baseline": args.baseline}
         with closing(Server(args.server, settings)) as server:
             return gate_result(
-                server.get("gate", run=args.run, baseline=args.baseline, **rules), args
+                server.get("gate/group" if args.group else "gate", **what, **rules), args
             )
     arena = Arena(settings)
+    if args.group:
+        return gate_result(groups.gate(arena, args.run, **rules), args)
     run, baseline = arena.runs.get(args.run), arena.runs.get(args.baseline)
     return gate_result(comparing.gate(arena, run, baseline, **rules), args)
+
+
+@command(
+    "group", argument("name", metavar="NAME"), switch("--judge-only", "leave people's verdicts out")
+)
+def group(arena: Arena, args: Namespace) -> Result:
+    """Show how often each question passes in a group of runs, the flaky ones first."""
+    result = groups.report(arena, args.name, human=not args.judge_only)
+
+    def show() -> None:
+        terminal.say(f"{len(result['runs'])} runs; {len(result['flaky'])} flaky questions.")
+        rows = (row for row in result["questions"] if row["pass_rate"] != 1)
+        table = ((row["id"], terminal.percent(row["pass_rate"]), row["question"]) for row in rows)
+        terminal.table(("Id", "Pass rate", "Question"), table)
+
+    return Result(result, show)

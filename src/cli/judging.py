@@ -51,7 +51,7 @@ def with_progress(arena: Arena, work: Callable[[Callable[[Run], None]], Awaitabl
         return finish(arena, work(lambda run: report(boards.describe(run))))
 
 
-def _exit_of(*runs: Json) -> Exit:
+def exit_of(*runs: Json) -> Exit:
     troubled = [run for run in runs if run["status"] != Status.DONE or run["errors"]]
     for run in troubled:
         cause = run["failure"] or f"{run['errors']} answers could not be judged."
@@ -60,7 +60,7 @@ def _exit_of(*runs: Json) -> Exit:
 
 
 def run_result(run: Json) -> Result:
-    return Result(run, lambda: show_run(run), _exit_of(run))
+    return Result(run, lambda: show_run(run), exit_of(run))
 
 
 def judge_submission(arena: Arena, submission: submissions.Submission, *, author: str) -> Result:
@@ -180,5 +180,5 @@ def rescore(arena: Arena, args: Namespace) -> Result:
     return Result(
         {"runs": runs, "calls": preview["calls"], "moved": moved},
         show,
-        _exit_of(*map(boards.describe, graded)),
+        exit_of(*map(boards.describe, graded)),
     )

@@ -10,10 +10,28 @@ from .. import __version__
 from ..envs import Settings
 from ..errors import ArenaError, JudgeStopped, in_english
 from ..formats import AmbiguousColumns
-from . import auditing, comparing, generation, gold, judging, results, serving, terminal, upkeep  # noqa: F401  (they declare the commands)
+from . import (  # noqa: F401  (importing them declares their commands)
+    auditing,
+    comparing,
+    duels,
+    generation,
+    gold,
+    judging,
+    results,
+    rubrics,
+    serving,
+    shadows,
+    terminal,
+    traffic,
+    upkeep,
+)
 from .command import COMMANDS, Exit, Result
 
-_GROUPS = {"gold": "Import, save, compare and export the gold.", "audit": "Measure the judge."}
+_GROUPS = {
+    "gold": "Import, save, compare and export the gold.",
+    "audit": "Measure the judge against people.",
+    "rubric": "List, try and adopt rubrics.",
+}
 _INTERRUPTED = 130
 
 

@@ -28,6 +28,16 @@ def show_run(run: Json) -> None:
         f"  Took      {run['seconds']:.1f} s, {run['calls']} calls, {run['cached']} cached, "
         f"{terminal.dollars(run['cost_usd'])}"
     )
+    if run["stability"] is not None:
+        terminal.say(
+            f"  Stability {percent(run['stability'])} of answers got one verdict throughout"
+        )
+    if run["levels"]:
+        counts = ", ".join(f"{level}: {count}" for level, count in run["levels"].items())
+        terminal.say(
+            f"  Levels    {counts}"
+            + "; saturated, so it tells runs apart poorly" * run["saturated"]
+        )
 
 
 def show_board(runs: Sequence[Json]) -> None:
@@ -138,12 +148,16 @@ def publish(arena: Arena, args: Namespace) -> Result:
     RUN,
     argument("--name"),
     argument("--note"),
+    argument("--group", metavar="NAME"),
+    argument("--system", metavar="MODEL"),
     argument("--hidden", action=BooleanOptionalAction, help="take it off the board, or restore it"),
 )
 def edit(arena: Arena, args: Namespace) -> Result:
     """Rename, annotate, hide or restore a run."""
     run = run_labels.relabel(
-        arena, arena.runs.get(args.run), name=args.name, note=args.note, hidden=args.hidden
+        arena,
+        arena.runs.get(args.run),
+        **{key: getattr(args, key) for key in ("name", "note", "hidden", "group", "system")},
     )
     described = boards.describe(run)
     return Result(described, lambda: show_run(described))

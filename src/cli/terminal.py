@@ -42,6 +42,10 @@ def percent(share: float | None) -> str:
     return "n/a" if share is None else f"{share:.1%}"
 
 
+def decimal(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.2f}"
+
+
 def with_interval(share: float | None, interval: Sequence[float] | None) -> str:
     if interval is None:
         return percent(share)

@@ -1,6 +1,7 @@
 """People's verdicts on answers, from a user's file."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 from ..errors import ArenaError, Message
 from ..records import GoldRow, Verdict
@@ -21,8 +22,13 @@ _WORDS = {
 }
 
 
-def read_labels(upload: Upload, gold: Sequence[GoldRow]) -> Parsed[tuple[str, Verdict]]:
-    """Each labelled row as (id, verdict), those whose id the gold lacks included."""
+def read_labels(
+    upload: Upload, gold: Sequence[GoldRow], *, levels: Collection[int] = ()
+) -> Parsed[tuple[str, Verdict | int]]:
+    """Each labelled row as (id, verdict), those whose id the gold lacks included.
+
+    With the `levels` of a graded rubric, a number is a level and never a yes or a no.
+    """
     table = read_table(upload)
     columns = Columns(table, upload.columns)
     column = _label_column(table, columns)
@@ -33,7 +39,7 @@ def read_labels(upload: Upload, gold: Sequence[GoldRow]) -> Parsed[tuple[str, Ve
     labelled = [
         (line, id_, verdict)
         for line, id_, word in zip(table.lines, matcher.ids(problems), words, strict=True)
-        if word and (verdict := _verdict(line, word, problems, signs=signs))
+        if word and (verdict := _label(line, word, problems, levels, signs=signs)) is not None
     ]
     rows = one_for_each_id(labelled, problems)
     problems.raise_if_any()
@@ -52,6 +58,13 @@ def _label_column(table: Table, columns: Columns) -> str:
             "The file has no “label” column, only: {columns}.", columns=listed(table.columns)
         )
     return column
+
+
+def _label(
+    line: int, word: str, problems: Problems, levels: Collection[int], *, signs: bool
+) -> Verdict | int | None:
+    level = re.fullmatch(r"(\d)([.,]0)?", word) if levels else None
+    return int(level[1]) if level else _verdict(line, word, problems, signs=signs)
 
 
 def _verdict(line: int, word: str, problems: Problems, *, signs: bool) -> Verdict | None:

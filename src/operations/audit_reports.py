@@ -14,7 +14,7 @@ from ..arena import Arena
 from ..audits import NO_VOTES, Label, Sample, Votes
 from ..records import Json, Verdict
 from ..runs import Run
-from ..sheets import Sheet
+from ..sheets import Mark, Sheet
 from ..submission.builtin.words import is_russian
 from .auditing import sample_of
 from .review import current_tags
@@ -37,7 +37,7 @@ class Audit:
 
     @property
     def kappa(self) -> float | None:
-        return agreement.judge_kappa(agreement.confusion(self.observations))
+        return agreement.summary(self.observations)["kappa"]
 
     def corrected(self) -> Json:
         accuracy, interval = stratified_share(self.strata.values()) or (None, None)
@@ -69,11 +69,21 @@ def audit_of(sheet: Sheet, sample: Sample, votes: Mapping[str, Votes]) -> Audit:
         predicted = sum(_PREDICTED.get(m.verdict or Verdict.TO_CHECK, 0.5) for m in group)
         strata[name] = Stratum(len(group), len(seen), right, predicted / len(group))
         observations += [
-            Observation(mark.id, mark.verdict or Verdict.TO_CHECK, human, len(group) / len(seen))
+            Observation(
+                mark.id,
+                mark.verdict or Verdict.TO_CHECK,
+                human,
+                len(group) / len(seen),
+                _scores(mark, labels[mark.id]),
+            )
             for mark, human in seen
         ]
     times = [max(label.at, sample.drawn_at.get(id_, "")) for id_, label in labels.items()]
     return Audit(sheet, sampled, observations, strata, median_low(times) if times else None)
+
+
+def _scores(mark: Mark, label: Label) -> tuple[int, int] | None:
+    return None if mark.score is None or label.score is None else (mark.score, label.score)
 
 
 def _random_part(sampled: list[str], labels: Mapping[str, Label], digest: str) -> dict[str, Label]:
@@ -98,7 +108,8 @@ def report(arena: Arena, run: Run) -> Json:
     answers = {seen.id: sheet.answer(sheet.marks[seen.id]).text for seen in audit.observations}
     return {
         **audit.corrected(),
-        **agreement.rates(cells),
+        **agreement.summary(audit.observations),
+        "weighted": agreement.is_graded(audit.observations),
         "kappa_interval": agreement.kappa_interval(audit.observations),
         "judge_accuracy": sheet.run.tally.accuracy,
         "sampled": len(audit.sampled),
@@ -137,7 +148,7 @@ def _slices(audit: Audit, groups_of: Callable[[str], Iterable[str]]) -> list[Jso
         for name in groups_of(seen.id):
             groups[name].append(seen)
     return [
-        {"name": name, "labelled": len(group), **agreement.rates(agreement.confusion(group))}
+        {"name": name, "labelled": len(group), **agreement.summary(group)}
         for name, group in sorted(groups.items(), key=lambda item: (-len(item[1]), item[0]))
     ]
 

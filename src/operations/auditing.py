@@ -2,15 +2,15 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from .. import files
+from .. import files, rubrics
 from ..analysis import sampling
 from ..arena import Arena
 from ..audits import Draw, Label, Sample
 from ..errors import ArenaError
 from ..formats import Upload, read_labels
-from ..records import Json, Verdict
+from ..records import CORRECTNESS, Json, Verdict
 from ..runs import Run
 from ..sheets import Sheet
 from .verdicts import judged_sheet
@@ -49,18 +49,21 @@ def blind_item(sheet: Sheet, id_: str) -> Json:
     """All that a labeller may see."""
     row = sheet.gold.by_id[id_]
     gold = {"question": row.question, "gold": row.answer, "aliases": list(row.aliases)}
-    return {"id": id_, **gold, "answer": sheet.answer(sheet.mark(id_)).text}
+    answer = sheet.answer(sheet.mark(id_))
+    passages = {} if sheet.run.judge.rubric == CORRECTNESS else {"contexts": list(answer.contexts)}
+    return {"id": id_, **gold, "answer": answer.text, **passages}
 
 
 def label(
     arena: Arena,
     sheet: Sheet,
-    labels: Iterable[tuple[str, Verdict | None]],
+    labels: Iterable[tuple[str, Verdict | int | None]],
     *,
     author: str,
     settles: bool = False,
     action: str | None = None,
 ) -> None:
+    """Each is a verdict, a level of the run's graded rubric, or None to take a label back."""
     given, digest, now = list(labels), sheet.run.audit_id, files.now()
     if undecided := [id_ for id_, verdict in given if verdict is Verdict.TO_CHECK]:
         raise ArenaError(
@@ -68,12 +71,24 @@ def label(
             ids=", ".join(undecided[:20]),
         )
     action = action or secrets.token_hex(8)
-    arena.audits.add_labels(
-        [
-            Label(sheet.mark(id_).key, id_, digest, verdict, author, now, action, settles)
-            for id_, verdict in given
-        ]
-    )
+
+    def entry(id_: str, said: Verdict | int | None) -> Label:
+        verdict, score = (
+            (_verdict_of(sheet.run, said), said) if isinstance(said, int) else (said, None)
+        )
+        return Label(sheet.mark(id_).key, id_, digest, verdict, author, now, action, settles, score)
+
+    arena.audits.add_labels([entry(id_, said) for id_, said in given])
+
+
+def levels_of(run: Run) -> Collection[int]:
+    return rubrics.parse(run.judge.rubric_source).levels if run.judge.rubric_source else ()
+
+
+def _verdict_of(run: Run, score: int) -> Verdict:
+    if score not in levels_of(run):
+        raise ArenaError("{score} is not a level of this run's rubric.", score=score)
+    return rubrics.parse(run.judge.rubric_source).verdict_of(score)
 
 
 def sheet_to_fill(sheet: Sheet, ids: Iterable[str]) -> list[Json]:
@@ -84,7 +99,7 @@ def label_from_file(
     arena: Arena, run: Run, upload: Upload, *, author: str, settles: bool = False
 ) -> Json:
     sheet = judged_sheet(arena, run)
-    parsed = read_labels(upload, sheet.gold.rows)
+    parsed = read_labels(upload, sheet.gold.rows, levels=levels_of(run))
     known = [row for row in parsed.rows if row[0] in sheet.marks]
     label(arena, sheet, known, author=author, settles=settles)
     return {"read": len(known), "skipped": len(parsed.rows) - len(known), "columns": parsed.columns}

@@ -7,7 +7,7 @@ from ..analysis import gate as gating
 from ..analysis.compare import Comparison, compare
 from ..arena import Arena
 from ..errors import ArenaError, Message
-from ..records import Json, Verdict
+from ..records import Json, JudgeSetup, Verdict
 from ..runs import Run, Status
 from ..sheets import Sheet
 from . import boards, trust
@@ -164,14 +164,7 @@ def gate(
             margin=margin,
         )
         figures = _figures(pair.comparison) | {"conclusion": conclusion(pair.comparison)}
-    verdict = {"passed": decision.outcome is gating.Outcome.PASSED, "outcome": decision.outcome}
-    return {
-        **verdict,
-        "reasons": decision.reasons,
-        **figures,
-        "changed": pair.changed(),
-        **pair.runs(),
-    }
+    return {**decision.to_json(), **figures, "changed": pair.changed(), **pair.runs()}
 
 
 def _may_have_broken(pair: Pair, id_: str) -> bool:
@@ -187,7 +180,10 @@ def _doubts(arena: Arena, pair: Pair, *, unaudited: bool) -> list[Message]:
         known = sum(verdict is not Verdict.TO_CHECK for verdict in verdicts.values())
         total = sheet.run.tally.total
         doubts.append(gating.too_much_unknown(sheet.run.name, unknown=total - known, total=total))
-    if not unaudited:
-        judged = trust.trust_in(pair.new.run.judge, trust.all_audits(arena))
-        doubts.append(None if judged.level is trust.Level.MAY_GATE else judged.message)
-    return list(filter(None, doubts))
+    return [*filter(None, doubts), *([] if unaudited else audit_doubt(arena, pair.new.run.judge))]
+
+
+def audit_doubt(arena: Arena, judge: JudgeSetup) -> list[Message]:
+    """Why this judge may not gate, if it may not."""
+    judged = trust.trust_in(judge, trust.all_audits(arena))
+    return [] if judged.level is trust.Level.MAY_GATE else [judged.message]

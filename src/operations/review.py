@@ -3,13 +3,13 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from cachetools import LRUCache, cached
 
 from ..analysis.scores import with_overrides
 from ..arena import Arena
-from ..records import GoldRow, Json, Verdict
+from ..records import GoldRow, Grade, Json, Verdict
 from ..runs import Tally
 from ..sheets import Mark, Sheet
 
@@ -76,6 +76,8 @@ class Review:
                 "reason": grades[mark.id].reason if mark.id in grades else "Not graded.",
                 "kind": mark.kind,
                 "failed": mark.failed,
+                **({} if mark.score is None else {"score": mark.score}),
+                **_claims(grades.get(mark.id)),
             }
             for mark in self.sheet.marks.values()
         ]
@@ -121,6 +123,13 @@ class Review:
         if mark and self.standing(mark) == Verdict.WRONG:
             return mark.kind or "other"
         return ""
+
+
+def _claims(grade: Grade | None) -> Json:
+    claims = (
+        [asdict(claim) for opinion in grade.opinions for claim in opinion.claims] if grade else []
+    )
+    return {"claims": claims} if claims else {}
 
 
 def _rows(

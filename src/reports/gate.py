@@ -18,7 +18,18 @@ def transition(row: Json) -> str:
     return f"{VERDICT_NAMES[row['before']]} → {VERDICT_NAMES[row['after']]}"
 
 
+def _subject(result: Json) -> str:
+    if "group" in result:
+        return f"group {result['group']}"
+    return f"{result['new']['name']} against {result['base']['name']}"
+
+
 def figures(result: Json) -> str:
+    if "group" in result:
+        share = (
+            f"{result['share_passing']:.1%} of questions pass often enough in {result['runs']} runs"
+        )
+        return f"{share}. Those that do not: {', '.join(result['broken']) or 'none'}."
     counts = f"{len(result['fixed'])} fixed, {len(result['broken'])} broken"
     if result["delta"] is None:
         return f"{counts}."
@@ -28,11 +39,10 @@ def figures(result: Json) -> str:
 
 
 def to_markdown(result: Json) -> str:
-    new, base = (_text(result[side]["name"]) for side in ("new", "base"))
     parts = [
-        f"## {HEADLINES[result['outcome']]}: {new} against {base}",
+        f"## {HEADLINES[result['outcome']]}: {_text(_subject(result))}",
         "\n".join(f"- {_text(reason)}" for reason in result["reasons"]),
-        " ".join([figures(result), *map(_text, result["conclusion"])]),
+        " ".join(map(_text, [figures(result), *result["conclusion"]])),
     ]
     if result["changed"]:
         rows = [
@@ -47,11 +57,11 @@ def to_markdown(result: Json) -> str:
 def to_junit(result: Json) -> bytes:
     """The gate is one test, and each changed question another, which fails only if critical."""
     suite = Element("testsuite", name="rag-arena gate")
-    gate = SubElement(suite, "testcase", classname="gate", name=_xml(result["new"]["name"]))
+    gate = SubElement(suite, "testcase", classname="gate", name=_xml(_subject(result)))
     if not result["passed"]:
         kind = "failure" if result["outcome"] == "failed" else "error"
         SubElement(gate, kind, message=_xml(" ".join(map(str, result["reasons"]))))
-    SubElement(gate, "system-out").text = figures(result)
+    SubElement(gate, "system-out").text = _xml(figures(result))
     for row in result["changed"]:
         case = SubElement(suite, "testcase", classname=row["change"], name=_xml(row["id"]))
         if row["critical"] and row["change"] == "broken" and result["outcome"] == "failed":

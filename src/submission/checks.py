@@ -90,11 +90,9 @@ def _searcher(pattern: str) -> Callable[[str], object]:
     import regex
 
     # Counted repeats are written out when a pattern is compiled, which has no time limit.
-    if (
-        math.prod(max(int(count), 1) for count in re.findall(r"\)\{(\d{1,9})", pattern))
-        * max(map(int, re.findall(r"\{(\d+)", pattern)), default=1)
-        > _MOST_REPEATS
-    ):
+    of_groups = math.prod(int(count) or 1 for count in re.findall(r"\)\{(\d+)", pattern))
+    of_atoms = max(map(int, re.findall(r"(?<!\))\{(\d+)", pattern)), default=1)
+    if of_groups * max(of_atoms, 1) > _MOST_REPEATS:
         raise ValueError(f"the pattern “{pattern}” repeats too often")
     try:
         compiled = regex.compile(pattern)
@@ -148,9 +146,8 @@ def _json_schema(schema: Any) -> Check:
     )
     if re.search(rb'"(patternProperties|\$schema)":|"\$ref":"[^#]', orjson.dumps(schema)):
         raise ValueError("a schema may not use patternProperties, or refer to another document")
-    validator = jsonschema.validators.extend(standard, {"pattern": pattern})(
-        schema, registry=Registry()
-    )  # type: ignore[no-untyped-call]
+    timed = jsonschema.validators.extend(standard, {"pattern": pattern})  # type: ignore[no-untyped-call]
+    validator = timed(schema, registry=Registry())  # With an empty registry, nothing is fetched.
 
     def check(text: str) -> str | None:
         fenced = _CODE_FENCE.fullmatch(text)

@@ -11,7 +11,7 @@ from ..errors import ArenaError, Conflict, NotFound, in_english
 from ..formats import Upload, chosen_columns
 from ..gold_diff import count_changes
 from ..gold_versioning import ACTIVE
-from ..operations import audit_reports, auditing, boards, comparing, gold_edits, submissions
+from ..operations import audit_reports, auditing, boards, comparing, gold_edits, groups, submissions
 from ..operations.review import Review
 from ..records import CORRECTNESS, Json
 from .actions import describe_error, storage_error
@@ -154,6 +154,20 @@ def gate(
     return reply(
         comparing.gate(visit.arena, *pair, margin=margin, unaudited=unaudited, human=human)
     )
+
+
+@routes.get("/gate/group")
+def gate_group(
+    visit: Watcher,
+    name: str,
+    question_rate: float = groups.QUESTION_RATE,
+    pass_rate: float = groups.PASS_RATE,
+    unaudited: bool = False,
+    human: bool = True,
+) -> Response:
+    """Whether enough questions pass in enough runs of a group."""
+    rates: Json = {"question_rate": question_rate, "pass_rate": pass_rate}
+    return reply(groups.gate(visit.arena, name, unaudited=unaudited, human=human, **rates))
 
 
 @routes.post("/gold", openapi_extra=_FILE_BODY)

@@ -1,10 +1,12 @@
 """Gold, answers and verdicts in the form in which pages show them."""
 
+from .. import rubrics
 from ..arena import Arena
 from ..gold_versioning import revision
 from ..overrides import is_disputed
-from ..records import Answer, GoldRow, Json, Source
+from ..records import CORRECTNESS, Answer, Claim, GoldRow, Grade, Json, Source, Support
 from ..reports.markdown import is_web_address, to_html
+from ..runs import Run
 from ..sheets import Mark, Sheet
 from ..submission import links
 
@@ -21,6 +23,7 @@ def gold_card(row: GoldRow) -> Json:
         "aliases": row.aliases,
         "tags": row.tags,
         "critical": row.critical,
+        "checks": row.extra.get("checks"),
         "sources": [_source(source) for source in links.named_sources(row.context)],
         "revision": revision(row),
     }
@@ -34,6 +37,39 @@ def answer_card(row: GoldRow, answer: Answer) -> Json:
         "sources": [_source(s) | {"hit": links.hits(row.context, s)} for s in answer.sources],
         "passages": len(answer.contexts),
     }
+
+
+def rubric_card(run: Run) -> Json | None:
+    """What a run was judged on; None for correctness, which needs no explaining."""
+    if run.judge.rubric == CORRECTNESS:
+        return None
+    rubric = rubrics.parse(run.judge.rubric_source)
+    levels = [{"score": score, "anchor": anchor} for score, anchor in rubric.levels.items()]
+    return {"dimension": rubric.dimension, "levels": levels, "passing": rubric.passing}
+
+
+def passages_card(run: Run, answer: Answer, grade: Grade | None = None) -> list[object] | None:
+    """The passages, if the judge saw them, each cut into plain stretches and quoted ones."""
+    if (
+        run.judge.rubric == CORRECTNESS
+        or "passages" not in rubrics.parse(run.judge.rubric_source).shows
+    ):
+        return None
+    claims = [claim for opinion in grade.opinions for claim in opinion.claims] if grade else []
+    return [
+        _marked(text, sorted((c for c in claims if c.passage == at), key=lambda c: c.start))
+        for at, text in enumerate(answer.contexts)
+    ]
+
+
+def _marked(text: str, claims: list[Claim]) -> list[tuple[str, Support | None]]:
+    pieces: list[tuple[str, Support | None]] = []
+    done = 0
+    for claim in claims:
+        start, end = max(claim.start, done), max(claim.end, done)
+        pieces += [(text[done:start], None), (text[start:end], claim.support)]
+        done = end
+    return [piece for piece in (*pieces, (text[done:], None)) if piece[0]]
 
 
 def human_card(arena: Arena, mark: Mark) -> Json:
@@ -50,11 +86,13 @@ def review_card(arena: Arena, sheet: Sheet, row: GoldRow) -> Json:
     state, mark = arena.gold.state(), sheet.marks.get(row.id)
     current = state.active.by_id.get(row.id) if state else None
     card: Json = {"id": row.id, "run": sheet.run.id, "gold": gold_card(row)}
-    if current != row:
+    if current != row and not sheet.run.traffic:
         card["gold_now"] = current and gold_card(current)
     if mark:
         grade = sheet.grade(mark)
-        card["answer"] = answer_card(row, sheet.answer(mark))
+        answer = sheet.answer(mark)
+        card["answer"] = answer_card(row, answer)
+        card["passages"] = passages_card(sheet.run, answer, grade)
         card["grade"] = grade and grade.to_json()
         card["human"] = human_card(arena, mark)
     return card

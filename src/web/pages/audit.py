@@ -6,7 +6,7 @@ from ...operations.verdicts import judged_sheet
 from ...records import Json, Verdict
 from ...sheets import Sheet
 from ..actions import Visitor, action
-from ..cards import answer_card, gold_card
+from ..cards import answer_card, gold_card, passages_card, rubric_card
 from ..visits import Access, Visit
 from .review import PAGE_SIZE
 
@@ -39,7 +39,12 @@ def blind_queue(visit: Visitor, *, run: str, mode: str = "") -> Json:
     sampled = auditing.sample_of(visit.arena, sheet.run).drawn_at
     pool = sheet.marks if mode == "settle" else (id_ for id_ in sampled if id_ in sheet.marks)
     ids = [id_ for id_ in pool if is_wanted(votes.get(sheet.marks[id_].key, NO_VOTES))]
-    return {"name": sheet.run.name, "ids": ids, "page_size": PAGE_SIZE}
+    return {
+        "name": sheet.run.name,
+        "ids": ids,
+        "page_size": PAGE_SIZE,
+        "rubric": rubric_card(sheet.run),
+    }
 
 
 @action(Access.DETAILS)
@@ -59,7 +64,10 @@ def _blind_card(visit: Visit, sheet: Sheet, id_: str, *, settling: bool) -> Json
         "gold": gold_card(row),
         # Whether the right source was cited would hint at a verdict, and is not what is judged.
         "answer": answer_card(row, sheet.answer(mark)) | {"sources": [], "passages": 0},
-        "votes": [{"author": vote.author, "label": vote.label} for vote in others],
+        "passages": passages_card(sheet.run, sheet.answer(mark)),
+        "votes": [
+            {"author": vote.author, "label": vote.label, "score": vote.score} for vote in others
+        ],
     }
 
 
@@ -69,7 +77,7 @@ def save_label(
     *,
     run: str,
     item: str,
-    label: Verdict | None,
+    label: Verdict | int | None,
     action: str,
     settles: bool = False,
 ) -> None:

@@ -12,7 +12,8 @@ from ..visits import Access, Visit
 
 def describe_run(visit: Visit, run: Run) -> Json:
     """The public figures, and for editors the note."""
-    return boards.describe(run) | {"note": run.note if visit.may(Access.EDIT) else ""}
+    note = run.note if visit.may(Access.EDIT) else ""
+    return boards.describe(run) | {"note": note, "competes": run.competes}
 
 
 @action(Access.SUBMIT)
@@ -87,8 +88,18 @@ def relabel_run(
     name: str | None = None,
     note: str | None = None,
     hidden: bool | None = None,
+    group: str | None = None,
+    system: str | None = None,
 ) -> None:
-    run_labels.relabel(visit.arena, visit.arena.runs.get(run), name=name, note=note, hidden=hidden)
+    run_labels.relabel(
+        visit.arena,
+        visit.arena.runs.get(run),
+        name=name,
+        note=note,
+        hidden=hidden,
+        group=group,
+        system=system,
+    )
 
 
 @action(Access.EDIT)

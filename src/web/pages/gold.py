@@ -27,6 +27,7 @@ class Fields(BaseModel):
     aliases: list[str] = []
     tags: list[str] = []
     critical: bool = False
+    checks: list[Json] | Json | None = None
 
 
 class GoldFile(BaseModel):

@@ -1,7 +1,7 @@
 """A question's own page: every run's answer to it over time."""
 
 from ...operations.rescoring import latest_of_each_submission
-from ...records import Json
+from ...records import CORRECTNESS, Json
 from ..actions import Visitor, action
 from ..cards import gold_card, review_card
 from ..visits import Access
@@ -12,7 +12,8 @@ from .review import PAGE_SIZE
 def question_history(visit: Visitor, *, item: str, first: int = 0) -> Json:
     arena, human = visit.arena, visit.arena.overrides.standing()
     row = arena.gold.get().by_id.get(item)
-    sheets = map(arena.sheets.open, reversed(latest_of_each_submission(arena.runs.all())))
+    latest = reversed(latest_of_each_submission(arena.runs.all()))
+    sheets = (arena.sheets.open(run) for run in latest if run.judge.rubric == CORRECTNESS)
     answered = [(sheet, sheet.marks[item]) for sheet in sheets if item in sheet.marks]
     return {
         "gold": row and gold_card(row),

@@ -4,9 +4,10 @@ from bisect import bisect_left
 
 from ...operations import boards, verdicts
 from ...operations.review import Filter, Review, searchable
+from ...operations.shadows import shared_family
 from ...records import Json, Verdict
 from ..actions import Visitor, action
-from ..cards import human_card, review_card
+from ..cards import human_card, review_card, rubric_card
 from ..visits import Access
 from .board import describe_run
 
@@ -22,6 +23,8 @@ def run_summary(visit: Visitor, *, run: str) -> Json:
         "with_human": boards.describe(boards.with_tally(stored, review.tally())),
         "reviewed": sum(mark.key in review.human for mark in review.sheet.marks.values()),
         "losses": review.losses(),
+        "rubric": rubric_card(stored),
+        "same_family": shared_family(stored),
     }
 
 

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from ...errors import ArenaError
 from ...gold_versioning import ACTIVE
 from ...operations import submissions
-from ...records import Json
+from ...records import CORRECTNESS, Json
 from ..actions import Visitor, action
 from ..visits import Access, Visit
 
@@ -16,6 +16,9 @@ class Form(BaseModel):
     name: str = ""
     gold: str = ACTIVE
     secondary: bool = False
+    rubric: str = CORRECTNESS
+    repeats: int = 1
+    group: str = ""
 
     def check(self, visit: Visit) -> submissions.Submission:
         upload = visit.uploads.get(self.token, self.columns)
@@ -25,6 +28,9 @@ class Form(BaseModel):
             name=self.name,
             gold_version=self.gold,
             secondary=self.secondary,
+            rubric=self.rubric,
+            repeats=self.repeats,
+            group=self.group,
             may_bring_gold=False,
         )
 
@@ -38,6 +44,7 @@ def submit_options(visit: Visitor) -> Json:
         obstacle = error.message.to_json()
     return {
         "versions": [version.version for version in visit.arena.gold.versions()],
+        "rubrics": visit.arena.rubrics.names(),
         "secondary": visit.arena.settings.secondary_model,
         "secondary_obstacle": obstacle,
     }

@@ -1,5 +1,6 @@
 // One answer beside its gold, with what the judges and people said of it.
 
+import { claimList, markedPassages } from "./claims.js";
 import { h } from "./dom.js";
 import { judgeName, kindNames, moment, number, person, verdictNames } from "./format.js";
 import { t } from "./i18n.js";
@@ -34,6 +35,13 @@ export function goldSide(gold) {
     sources(gold.sources));
 }
 
+/** The answer beside what it is measured against: the passages, the gold, or nothing. */
+export function sides(card) {
+  const passages = card.passages && h(".side.gold.passages", { tabindex: 0 }, markedPassages(card.passages));
+  const against = card.passages?.length ? passages : card.gold.answer && goldSide(card.gold);
+  return h(against ? ".sides" : ".sides.alone", against, answerSide(card));
+}
+
 async function showWhole(card) {
   const { text, passages } = await call("whole_answer", { run: card.run, item: card.id });
   const parts = passages.map((passage, i) => [h("small.label", t("Passage {number}", { number: i + 1 })), h("p.text", passage)]);
@@ -63,10 +71,12 @@ export function answerSide(card) {
 const opinion = (said) =>
   h(".said",
     verdictBadge(said.verdict),
+    said.score !== undefined && badge(t("level {score}", said), "accent"),
     said.kind && badge(kindNames()[said.kind]),
     said.failed && badge(t("call failed"), "wrong"),
     h("span.muted", judgeName(said.judge)),
     h("span.reason", t(said.reason ?? "")),
+    claimList(said.claims),
     said.raw_reply && h("details", h("summary", t("Raw reply")), h("pre", said.raw_reply)));
 
 function peopleSaid(history) {
@@ -97,7 +107,7 @@ export function cardFooter(card, history, act) {
     h(".row.actions",
       card.answer && h(".segments.verdicts", Object.entries(VERDICT_KEYS).map(choice)),
       human && button(t("Note"), () => act.note(card), { kind: "quiet", key: "N" }),
-      button(t("Edit gold"), () => act.edit(card), { kind: "quiet", key: "E" })),
+      button(card.gold.answer ? t("Edit gold") : t("Add to the gold"), () => act.edit(card), { kind: "quiet", key: "E" })),
   ];
 }
 
@@ -121,7 +131,7 @@ export function cardBody(card) {
         h("a.id", { href: link, title: t("Link to this answer") }, card.id),
         h("h3.text", card.gold.question),
         goldLabels(card.gold_now ?? card.gold),
-        h("a.small", { href: questionAddress(card.id) }, t("All runs")),
+        card.gold.answer && h("a.small", { href: questionAddress(card.id) }, t("All runs")),
       ];
-  return [h("header", title), h(".sides", goldSide(card.gold), answerSide(card)), goldNow(card)];
+  return [h("header", title), sides(card), goldNow(card)];
 }

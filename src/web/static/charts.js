@@ -18,7 +18,7 @@ export function stackedBars(rows, series) {
         row.counts[key] / longest > 0.06 && number(row.counts[key]))));
   return h(".stack",
     h(".bars", rows.map((row) => [
-      h("button.link", { type: "button", onclick: row.pick, title: row.label }, row.label),
+      row.pick ? h("button.link", { type: "button", onclick: row.pick, title: row.label }, row.label) : h("span", row.label),
       h("div", bar(row)),
       h("span.muted", number(total(row))),
     ])),

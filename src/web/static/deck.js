@@ -61,7 +61,12 @@ export function deck({ onmove, beyond } = {}) {
       const submit = () => say(card, { verdict: last.verdict, note: input.value });
       dialog(card.gold.question, field(t("Note"), input), { confirm: t("Save"), submit });
     },
-    edit: (card) => void editGold(card.id, { beside: card.answer && answerSide(card) }).catch((e) => toast(e.message, "bad")),
+    edit(card) {
+      const beside = card.answer && answerSide(card);
+      // Live traffic has no gold. Its question becomes a new one, for a person to answer.
+      const fresh = { question: card.gold.question, tags: [...card.gold.tags, "regression"] };
+      editGold(card.gold.answer ? card.id : null, { beside, fresh }).catch((e) => toast(e.message, "bad"));
+    },
   };
 
   function undo() {

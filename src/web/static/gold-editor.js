@@ -5,7 +5,8 @@ import { t } from "./i18n.js";
 import { call } from "./server.js";
 import { button, dialog, field, notice, tick, toast } from "./widgets.js";
 
-const BLANK = { id: "", question: "", answer: "", context: "", aliases: [], tags: [], critical: false, revision: "" };
+const BLANK = { id: "", question: "", answer: "", context: "", aliases: [], tags: [], critical: false, checks: null, revision: "" };
+const CHECKS_EXAMPLE = '{"contains": "28", "not_contains": "sorry"}';
 const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 
 const labels = () => ({
@@ -22,13 +23,24 @@ function controls(row) {
   return [
     !row.id && field(t("Id"), h("input", { name: "newId" }), t("Leave empty to have one made.")),
     field(text.question, area("question", 2, { required: true })),
-    field(text.answer, area("answer", 3, { required: true, autofocus: Boolean(row.id) }), t("Only the key facts: an answer must carry all of them.")),
+    field(text.answer, area("answer", 3, { required: true, autofocus: Boolean(row.question) }), t("Only the key facts: an answer must carry all of them.")),
     field(text.context, area("context", 3), t("The links and files named here are the sources that an answer should cite.")),
     h(".columns",
       field(text.aliases, area("aliases", 2), t("One a line.")),
       field(text.tags, area("tags", 2), t("One a line."))),
     tick(t("Critical: a release must not break it"), { name: "critical", checked: row.critical }),
+    h("details", { open: Boolean(row.checks) }, h("summary", t("Checks before the judge")),
+      field(t("Checks, as JSON"), h("textarea", { name: "checks", rows: 2, placeholder: CHECKS_EXAMPLE }, row.checks && JSON.stringify(row.checks)),
+        t("An answer that fails one is Wrong. Kinds: contains, not_contains, regex, number, json_schema."))),
   ];
+}
+
+function checksIn(text) {
+  try {
+    return JSON.parse(text.trim() || "null");
+  } catch {
+    throw new Error(t("The checks are not valid JSON."));
+  }
 }
 
 function typed(inputs) {
@@ -39,6 +51,7 @@ function typed(inputs) {
     aliases: lines(inputs.aliases.value),
     tags: lines(inputs.tags.value),
     critical: inputs.critical.checked,
+    checks: checksIn(inputs.checks.value),
   };
 }
 
@@ -53,8 +66,8 @@ function theirChanges(mine, theirs) {
 }
 
 /** Edit the question `item` as it stands now, or with no `item` add one. */
-export async function editGold(item, { beside } = {}) {
-  const row = item ? await call("gold_row", { item }) : BLANK;
+export async function editGold(item, { beside, fresh } = {}) {
+  const row = item ? await call("gold_row", { item }) : { ...BLANK, ...fresh };
   if (!row) return toast(t("This question is no longer in the gold."), "bad");
   const conflict = h("div");
   let seen = row.revision;

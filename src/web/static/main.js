@@ -8,13 +8,18 @@ import { auditPage } from "./pages/audit.js";
 import { boardPage } from "./pages/board.js";
 import { comparePage } from "./pages/compare.js";
 import { downloadsPage } from "./pages/downloads.js";
+import { duelPage } from "./pages/duel.js";
 import { goldPage } from "./pages/gold.js";
 import { firstGoldPage } from "./pages/gold-upload.js";
+import { groupPage } from "./pages/group.js";
 import { labelPage } from "./pages/label.js";
 import { probesPage } from "./pages/probes.js";
 import { questionPage } from "./pages/question.js";
 import { reviewPage } from "./pages/review.js";
+import { rubricsPage } from "./pages/rubrics.js";
+import { shadowsPage } from "./pages/shadows.js";
 import { submitPage } from "./pages/submit.js";
+import { trafficPage } from "./pages/traffic.js";
 import { trustPage } from "./pages/trust.js";
 import { address, currentRoute } from "./routes.js";
 import { Refusal, call, connect, session } from "./server.js";
@@ -31,10 +36,15 @@ const PAGES = {
   audit: auditPage,
   label: labelPage,
   probes: probesPage,
+  shadows: shadowsPage,
+  group: groupPage,
+  duel: duelPage,
   trust: trustPage,
+  rubrics: rubricsPage,
+  traffic: trafficPage,
   downloads: downloadsPage,
 };
-const SECTIONS = { run: "", audit: "", label: "", probes: "", question: "gold" };
+const SECTIONS = { run: "", audit: "", label: "", probes: "", shadows: "", group: "", duel: "compare", rubrics: "trust", question: "gold" };
 const [BUSY_PULSE_MS, IDLE_PULSE_MS] = [500, 2500];
 
 const [header, banners, main] = [h("header.top"), h(".banners"), h(".page")];
@@ -53,6 +63,7 @@ function drawHeader() {
     session.details && ["compare", t("Compare")],
     session.details && ["trust", t("Trust")],
     session.edits && ["gold", [t("Gold"), session.draft && h("span.badge.to_check", t("draft"))]],
+    session.details && ["traffic", t("Traffic")],
     ["downloads", t("Downloads")],
   ];
   const { page: name } = currentRoute();

@@ -13,14 +13,17 @@ export const runButton = (label, name, values) =>
   session.edits && button(label, async () => (await call(name, values), changed()));
 
 export function editRun(run) {
-  const submit = ({ title, note, hidden }) => {
-    const typed = { name: title.value, note: note.value, hidden: hidden.checked };
+  const submit = ({ title, note, group, system, hidden }) => {
+    const typed = { name: title.value, note: note.value, group: group.value, system: system.value, hidden: hidden.checked };
     const mine = Object.entries(typed).filter(([key, value]) => value !== run[key]);
     return call("relabel_run", { run: run.id, ...Object.fromEntries(mine) });
   };
   const content = [
     field(t("Name"), h("input", { name: "title", value: run.name, required: true, maxlength: 200 })),
     field(t("Note"), h("textarea", { name: "note", rows: 3, maxlength: 2000 }, run.note), t("What changed in this version, for example.")),
+    h(".columns",
+      field(t("Group"), h("input", { name: "group", value: run.group, maxlength: 200 }), t("For repeated tries of one system.")),
+      field(t("Model behind the answers"), h("input", { name: "system", value: run.system, maxlength: 200 }))),
     tick(t("Hide it from the leaderboard"), { name: "hidden", checked: run.hidden }),
   ];
   return dialog(t("Edit run"), content, { confirm: t("Save"), submit });

@@ -10,6 +10,7 @@ export function runTabs(run, current) {
     compare: [address("compare", { new: run }), t("Compare")],
     audit: [address(`audit/${run}`), t("Audit")],
     probes: [address(`probes/${run}`), t("Probes")],
+    shadows: [address(`shadows/${run}`), t("Other judges")],
   };
   return tabs(Object.values(links), links[current][0]);
 }

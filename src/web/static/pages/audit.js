@@ -45,7 +45,7 @@ function headline(report) {
   return panel(null,
     h(".figures",
       figure(t("Corrected accuracy"), percent(report.corrected), range(report.interval)),
-      figure(t("Kappa"), decimal(report.kappa), report.kappa_interval?.map(decimal).join(" – ")),
+      figure(report.weighted ? t("Weighted kappa") : t("Kappa"), decimal(report.kappa), report.kappa_interval?.map(decimal).join(" – ")),
       figure(t("False passes"), percent(report.false_pass), t("of wrong answers")),
       figure(t("False fails"), percent(report.false_fail), t("of right answers")),
       figure(t("ToCheck"), percent(report.abstention), t("of all answers"))),

@@ -33,6 +33,7 @@ function boardRow(run, move, audited) {
     [
       runLink(run),
       run.published_from && [" ", badge(t("human"), "accent")],
+      run.group && [" ", h(session.details ? "a" : "span", { href: address("group", { name: run.group }) }, badge(run.group))],
       run.note && h("small.note", { title: run.note }, run.note),
     ],
     h("strong", percent(run.score)),

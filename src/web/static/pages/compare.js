@@ -26,11 +26,11 @@ function verdict(result) {
   ];
 }
 
-function gate({ outcome, reasons }) {
+export function gatePanel({ outcome, reasons }, rule) {
   const outcomes = { passed: [t("passes"), "correct"], failed: [t("fails"), "wrong"], cannot_tell: [t("cannot tell"), "to_check"] };
   return panel([t("Release gate"), " ", badge(...outcomes[outcome])],
-    reasons.length ? h("ul", reasons.map((reason) => h("li.text", worded(reason)))) : h("p", t("No critical question broke, and the score did not fall significantly.")),
-    h("p.muted", t("What the gate command would say. It counts human verdicts.")));
+    h("ul", reasons.map((reason) => h("li.text", worded(reason)))),
+    h("p.muted", rule, " ", t("What the gate command would say. It counts human verdicts.")));
 }
 
 const byTag = (rows) =>
@@ -70,13 +70,14 @@ export async function comparePage({ query }) {
       : button(t("Re-score"), rescore);
     return [
       heading(t("Compare"), data.result && exportLinks("comparison", { ...data.pair, human: view.human }, ["html"]), humanSwitch(view.human, (human) => change({ human }))),
-      h(".row.pair", pick("base", t("Before")), "→", pick("new", t("After"))),
+      h(".row.pair", pick("base", t("Before")), "→", pick("new", t("After")),
+        h("a.button", { href: address("duel", { a: data.pair.base, b: data.pair.new }) }, t("Duel"))),
       data.obstacle
         ? notice("warn", h("span", worded(data.obstacle)), offer)
         : [
             verdict(data.result),
             changes(data.changed, data.pair, (first) => change({ first })),
-            h(".columns", gate(data.gate), byTag(data.result.by_tag)),
+            h(".columns", gatePanel(data.gate, t("No critical question may break, and the score may not fall significantly.")), byTag(data.result.by_tag)),
           ],
     ];
   }

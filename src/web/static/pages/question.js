@@ -10,12 +10,12 @@ import { go, runAddress } from "../routes.js";
 import { call } from "../server.js";
 import { button, empty, heading, notice, offsetPager, panel } from "../widgets.js";
 
-function timeline(steps, item) {
+export function timeline(steps, item) {
   const step = ({ run, name, verdict }) => {
     const text = `${name}: ${verdictNames()[verdict]}`;
     return h(`a.${verdict}`, { href: runAddress(run, { item }), title: text, "aria-label": text }, { correct: "✓", wrong: "✕" }[verdict] ?? "?");
   };
-  return panel(t("Over time, oldest first"), h(".timeline", steps.map(step)));
+  return h(".timeline", steps.map(step));
 }
 
 export async function questionPage({ query }) {
@@ -29,7 +29,7 @@ export async function questionPage({ query }) {
       gold
         ? [h(".row", h("span.id", item), goldLabels(gold)), panel(null, goldSide(gold))]
         : notice("warn", t("This question is no longer in the gold.")),
-      steps.length ? timeline(steps, item) : empty(t("No run has answered this question.")),
+      steps.length ? panel(t("Over time, oldest first"), timeline(steps, item)) : empty(t("No run has answered this question.")),
     ],
   );
   await top.refresh();

@@ -48,7 +48,15 @@ function figures({ run, with_human: now, reviewed }) {
     ["correct", "wrong", "to_check"].map(count),
     figure(t("LinksOK"), run.links_total ? `${run.links_ok}/${run.links_total}` : "—"),
     figure(t("Answered"), `${run.answered}/${run.total}`),
+    run.stability !== null && figure(t("Stability"), percent(run.stability), t("same verdict each time")),
     figure(t("#HumanChg"), number(now.human_changes), t("reviewed: {count}", { count: number(reviewed) })));
+}
+
+function distribution(run, { levels, passing }) {
+  const row = ({ score, anchor }) => ({ label: `${score}: ${t(anchor)}`, counts: { [score >= passing ? "correct" : "wrong"]: run.levels[score] ?? 0 } });
+  return panel(t("Answers by level"),
+    stackedBars(levels.toReversed().map(row), Object.entries(verdictNames())),
+    run.saturated && notice("warn", t("Nearly all answers are at one level, so this scale tells runs apart poorly.")));
 }
 
 function losses({ kinds, tags }, filterBy) {
@@ -70,7 +78,7 @@ export function runSummary(summary, filterBy) {
     heading([run.name, " ", run.hidden && badge(t("hidden"))],
       exportLinks("run", { run: run.id }, ["jsonl", "csv", "xlsx", "html"]),
       button(t("Edit run"), () => editRun(run)),
-      done && button(t("Submit Human Overrides"), () => publish(run), { kind: "primary" })),
+      done && run.competes && button(t("Submit Human Overrides"), () => publish(run), { kind: "primary" })),
     facts(run),
     run.note && h("p.text", run.note),
     done ? runTabs(run.id, "run") : jobCard(run),
@@ -79,7 +87,10 @@ export function runSummary(summary, filterBy) {
     !run.has_answers && notice("warn", t("Only the figures of “{run}” were kept, not its answers.", { run: run.name })),
     run.published_from &&
       notice("", h("span", t("This row keeps the human verdicts as they were when it was published.")), h("a", { href: runAddress(run.published_from) }, t("Open the original run"))),
+    summary.same_family && notice("warn", t("{judge} and the judged system are both {family} models. A judge tends to favour its own kin.", { judge: run.judge, family: summary.same_family })),
+    summary.rubric && h("p", h("strong", t(summary.rubric.dimension))),
     figures(summary),
+    summary.rubric?.levels.length > 0 && distribution(run, summary.rubric),
     losses(summary.losses, filterBy),
   ];
 }

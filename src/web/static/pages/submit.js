@@ -20,7 +20,11 @@ export async function submitPage({ query }) {
     disabled: Boolean(options.secondary_obstacle),
     onchange: () => form.recheck(),
   });
-  const chosen = (file) => ({ form: { ...file, name: name.value.trim(), gold: gold.value, secondary: second.control.checked } });
+  const rubric = select(t("Rubric"), options.rubrics.map((id) => [id, id]), "correctness", () => form.recheck());
+  const repeats = h("input", { type: "number", min: 1, value: 1, onchange: () => form.recheck() });
+  const group = h("input", { maxlength: 200 });
+  const manner = () => ({ secondary: second.control.checked, rubric: rubric.value, repeats: Math.trunc(repeats.value) });
+  const chosen = (file) => ({ form: { ...file, ...manner(), name: name.value.trim(), gold: gold.value, group: group.value.trim() } });
 
   async function judge(file) {
     const { board } = await call("submit_answers", chosen(file));
@@ -53,6 +57,11 @@ export async function submitPage({ query }) {
       form.picker,
       h(".columns", field(t("Name of the run"), name), field(t("Gold version"), gold)),
       h("div", second, h("small.muted", options.secondary_obstacle ? worded(options.secondary_obstacle) : t("Where the two judges differ, the answer goes to ToCheck."))),
+      h("details", h("summary", t("More options")),
+        h(".columns",
+          field(t("Rubric"), rubric),
+          field(t("Repeats"), repeats, t("The majority of this many calls decides.")),
+          field(t("Group"), group, t("For repeated tries of one system.")))),
       form.outcome),
     panel(t("What the file looks like"),
       h("p.muted", t("One answer a line, with the question's id. Sources are optional.")),

@@ -29,7 +29,7 @@ export async function trustPage() {
   const page = live(
     () => call("judge_trust"),
     ({ judges, marks }) => [
-      heading(t("Trust")),
+      heading(t("Trust"), h("a.button", { href: address("rubrics") }, t("Rubrics"))),
       h("p.muted.lead", t("How well each judge agrees with people in blind audits. The dashed lines are at kappa 0.4, below which a judge is unusable, and 0.6, from which it may gate a release.")),
       judges.length ? judges.map((judge) => judgePanel(judge, marks)) : empty(t("No run yet.")),
     ],

@@ -1,0 +1,111 @@
+"""Trying a rubric's wording against people's labels, and adopting it.
+
+Trials see only the tuning part of the labels. The locked part is graded once, on adoption, so its
+figure is one that the wording was not fitted to.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from .. import rubrics
+from ..analysis import agreement
+from ..analysis.scores import wilson
+from ..arena import Arena
+from ..envs import BUILTIN_JUDGE, LOCAL_JUDGE
+from ..errors import ArenaError, JudgeStopped
+from ..records import Case, Grade, Json, JudgeSetup, Verdict
+from ..rubrics import Rubric
+from .human_labels import Labelled, labelled, refuse_locked_examples
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    rubric: Rubric
+    items: list[Labelled]
+    judge: JudgeSetup | None
+    """None when there is nothing to grade."""
+
+    @property
+    def cases(self) -> list[Case]:
+        """Numbered, since one question may have many labelled answers."""
+        return [
+            Case(replace(item.case.gold, id=str(at)), item.case.answer)
+            for at, item in enumerate(self.items)
+        ]
+
+    def calls_needed(self, arena: Arena) -> int:
+        return arena.judges.calls_needed(self.cases, self.judge) if self.judge else 0
+
+
+def plan(arena: Arena, name: str, source: str, *, locked: bool) -> Trial:
+    rubric = rubrics.checked(name, source)
+    refuse_locked_examples(arena, name, rubric, anywhere=True)
+    items = [item for item in labelled(arena, name) if item.locked == locked]
+    if not items:
+        if locked:
+            return Trial(name, rubric, [], None)
+        raise ArenaError(
+            "Nobody has labelled answers under “{name}” yet. Audit or review a run.", name=name
+        )
+    if (model := arena.settings.model) in (BUILTIN_JUDGE, LOCAL_JUDGE):
+        raise ArenaError(
+            "“{model}” reads no prompt. To try one, set a key and EVAL_MODEL.", model=model
+        )
+    return Trial(name, rubric, items, arena.judges.setup([model], rubric=rubric, rubric_name=name))
+
+
+async def try_out(arena: Arena, trial: Trial, *, on_graded: Callable[[], None]) -> Json:
+    grades: dict[str, Grade] = {}
+
+    def keep(grade: Grade) -> None:
+        grades[grade.id] = grade
+        on_graded()
+
+    if trial.judge:
+        await arena.judges.grade(trial.cases, trial.judge, on_grade=keep)
+    graded = [(item, grades[str(at)]) for at, item in enumerate(trial.items)]
+    judged = [(item, grade) for item, grade in graded if not grade.failed]
+    cells = Counter((grade.verdict, item.label) for item, grade in judged)
+    decided = agreement.decided(cells)
+    same = sum(count for (said, label), count in decided.items() if said is label)
+    return {
+        "labels": len(judged),
+        "errors": len(graded) - len(judged),
+        **agreement.rates(cells),
+        "interval": wilson(same, sum(decided.values())),
+        "disagreements": [
+            {
+                "id": item.case.gold.id,
+                "run": item.run,
+                "question": item.case.gold.question,
+                "human": item.label,
+                "verdict": grade.verdict,
+                "reason": grade.reason,
+            }
+            for item, grade in judged
+            if grade.verdict not in (item.label, Verdict.TO_CHECK)
+        ],
+    }
+
+
+async def adopt(
+    arena: Arena, trial: Trial, *, author: str, on_graded: Callable[[], None]
+) -> Json | None:
+    """Make the wording that of new runs. Returns the locked part's figures, without its items."""
+    result = await try_out(arena, trial, on_graded=on_graded)
+    if result["errors"]:
+        raise JudgeStopped(
+            "Calls that failed: {count}. The rubric was not adopted.", count=result["errors"]
+        )
+    locked = (
+        {key: value for key, value in result.items() if key != "disagreements"}
+        if trial.items
+        else None
+    )
+    await asyncio.to_thread(
+        arena.rubrics.adopt, trial.name, trial.rubric, author=author, locked=locked
+    )
+    return locked

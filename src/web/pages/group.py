@@ -1,0 +1,23 @@
+"""The page of a group of runs: its flaky questions and its gate."""
+
+from ...operations import groups
+from ...records import Json
+from ..actions import Visitor, action
+from ..visits import Access
+from .compare import PAGE_SIZE
+
+
+@action(Access.DETAILS)
+def group_report(visit: Visitor, *, name: str, first: int = 0) -> Json:
+    report, gate = groups.report(visit.arena, name), groups.gate(visit.arena, name)
+    rows = report["questions"]
+    return {
+        "runs": report["runs"],
+        "flaky": len(report["flaky"]),
+        "gate": {key: gate[key] for key in ("outcome", "reasons", "share_passing")},
+        "rates": {"question": groups.QUESTION_RATE, "pass": groups.PASS_RATE},
+        "rows": rows[first : first + PAGE_SIZE],
+        "first": first,
+        "matches": len(rows),
+        "page_size": PAGE_SIZE,
+    }

@@ -1,0 +1,87 @@
+// Editing a rubric, trying it against people's labels, and adopting it.
+
+import { h, live } from "../dom.js";
+import { decimal, moment, number, percent, person, range } from "../format.js";
+import { t } from "../i18n.js";
+import { address, go, runAddress } from "../routes.js";
+import { call } from "../server.js";
+import { badge, button, dialog, field, heading, notice, panel, table, tabs, taskProgress, verdictBadge } from "../widgets.js";
+
+const figures = (result) => [number(result.labels), [percent(result.agreement), h("small", range(result.interval))], decimal(result.kappa)];
+
+function newRubric() {
+  const input = h("input", { required: true, pattern: "[a-z][a-z0-9_\\-]{0,39}" });
+  const content = field(t("Name"), input, t("A rubric's name is lower-case Latin letters, digits, - and _."));
+  return dialog(t("New rubric"), content, { confirm: t("Next"), submit: () => go("rubrics", { name: input.value }) });
+}
+
+function trials(results, load) {
+  const line = (result, at) => [[at + 1, " ", result.in_use && badge(t("in use"))], ...figures(result), button(t("Open"), () => load(result.source), { kind: "quiet" })];
+  const miss = (row) => [
+    [h("a.text", { href: runAddress(row.run, { item: row.id }) }, row.question), h("small", row.reason)],
+    verdictBadge(row.human),
+    verdictBadge(row.verdict),
+  ];
+  const last = results.at(-1);
+  return last && panel(t("Trials on the tuning labels"),
+    table(["#", t("Labels"), t("Agrees with people"), t("Kappa"), ""], results.map(line)),
+    last.errors > 0 && notice("warn", t("Calls that failed and are left out: {count}.", { count: last.errors })),
+    last.disagreements.length > 0 && table([t("Where the last trial differs"), t("People"), t("Judge")], last.disagreements.map(miss), "probes"));
+}
+
+function adoptions(history, load) {
+  const line = (entry) => [
+    `${moment(entry.at)}, ${person(entry.author)}`,
+    ...(entry.locked ? figures(entry.locked) : ["—", "—", "—"]),
+    button(t("Open"), () => load(entry.source), { kind: "quiet" }),
+  ];
+  return history.length > 0 &&
+    panel(t("Adopted, with the figure on the locked labels"), table([t("Date"), t("Labels"), t("Agrees with people"), t("Kappa"), ""], history.toReversed().map(line)));
+}
+
+export async function rubricsPage({ query: { name = "correctness" } }) {
+  const start = await call("rubric_state", { name });
+  // Kept in the browser until adopted, so that following a link to an answer loses no typing.
+  const draftKey = `arena-rubric:${location.pathname}:${name}`;
+  const keep = () => localStorage.setItem(draftKey, editor.value);
+  const editor = h("textarea.code", { "aria-label": t("Rubric"), spellcheck: "false", oninput: keep }, localStorage.getItem(draftKey) ?? (start.source || start.template));
+  const load = (source) => ((editor.value = source), keep());
+  let seen = start.source;
+
+  async function run(adopt) {
+    const values = { name, source: editor.value, adopt };
+    const { labels, calls } = await call("preview_rubric", values);
+    const content = [
+      h("p", t("Labels to grade: {labels}. Calls to the judge: {calls}.", { labels: number(labels), calls: number(calls) })),
+      adopt && h("p.muted", t("New runs will use this wording, on a board of their own. A re-score brings the earlier ones over.")),
+    ];
+    const title = adopt ? t("Adopt") : t("Try against the labels");
+    if ((await dialog(title, content, { confirm: t("Start"), submit: () => call("run_rubric", { ...values, seen }) })) && adopt) {
+      localStorage.removeItem(draftKey);
+    }
+  }
+
+  const results = live(
+    () => call("rubric_state", { name }),
+    (state) => {
+      if (state.source === editor.value) seen = state.source;
+      return [
+        h("p.muted", t("People's labels: {tuning} for tuning, and {locked} locked until adoption.", state.labels)),
+        taskProgress(state.task),
+        trials(state.trials, load),
+        adoptions(state.history, load),
+      ];
+    },
+  );
+  await results.refresh();
+  const links = [...new Set([...start.names, name])].map((other) => [address("rubrics", { name: other }), other]);
+  const element = h(".stack",
+    heading(t("Rubrics"), tabs(links, address("rubrics", { name })), button(t("New rubric"), newRubric)),
+    h(".columns",
+      panel(null, editor, h(".row.end",
+        seen && button(t("Back to the wording in use"), () => load(seen), { kind: "quiet.first" }),
+        button(t("Try against the labels"), () => run(false)),
+        button(t("Adopt"), () => run(true), { kind: "primary" }))),
+      results.element));
+  return { element, refresh: results.refresh };
+}
