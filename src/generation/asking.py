@@ -31,10 +31,11 @@ class Ask(Generic[T]):
 
 
 def questions(section: Section, count: int, *, model: str) -> Ask[list[Proposal]]:
-    # Models write the keys in this order, so the question follows from the quote.
-    item = _object(quote=_TEXT, question=_TEXT, answer=_TEXT)
-    schema = _object(questions={"type": "array", "items": item, "maxItems": count})
-    user = f"{_shown(section)}\n\nWrite up to {count} questions. Reply with the JSON object only."
+    item = _object(question=_TEXT, answer=_TEXT, quote=_TEXT)
+    # No `maxItems`: servers enforce different subsets of JSON Schema.
+    schema = _object(questions={"type": "array", "items": item})
+    task = f"Write up to {count} questions, each with a quote from the section, not its headings."
+    user = f"{_shown(section)}\n\n{task} Reply with the JSON object only."
     request = Request(model=model, system=instructions("questions"), user=user, schema=schema)
     return Ask(request, _read_questions)
 

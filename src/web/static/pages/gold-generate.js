@@ -7,11 +7,12 @@ import { number } from "../format.js";
 import { t } from "../i18n.js";
 import { cursor } from "../keys.js";
 import { changed } from "../routes.js";
-import { call } from "../server.js";
+import { call, session } from "../server.js";
 import { button, dialog, empty, field, notice, offsetPager, panel, taskProgress } from "../widgets.js";
 
-// Outlives the tab, which is drawn anew when the first accepted question starts the gold.
+// These outlive the tab, which is drawn anew when the first accepted question starts the gold.
 const decided = [];
+let resumeAt = 0;
 
 function documentsForm(onstart) {
   const input = (attributes) => h("input", { ...attributes, oninput: () => form.recheck() });
@@ -24,13 +25,15 @@ function documentsForm(onstart) {
     const start = async () => (await call("start_generating", { file }), await onstart());
     const figures = { documents: number(plan.documents), sections: number(plan.sections), calls: number(plan.calls), model: plan.model };
     return notice("",
-      h("span", t("Documents: {documents}. Sections: {sections}. Calls to {model}: {calls}. Nothing has been sent yet.", figures)),
+      h("span", t("Documents: {documents}. Sections: {sections}. Calls to {model}: {calls}.", figures)),
       button(t("Write questions"), start, { kind: "primary" }));
   }
   const form = fileForm(t("Choose documents"), check);
   form.picker.querySelector(".muted").textContent = t("or drop them here: a .md file, or a .zip of them");
   const options = h(".columns", field(t("Questions, at most"), count), field(t("Without an answer in the documents, %"), percent), field(t("Model"), model));
-  return panel(null, form.picker, options, form.outcome);
+  // Counted again on opening, since earlier work has filled the cache.
+  const ontoggle = (event) => event.target.open && form.recheck();
+  return h("details", { ontoggle }, h("summary", t("Write questions from documents")), panel(null, form.picker, options, form.outcome));
 }
 
 const proof = (row) =>
@@ -51,8 +54,10 @@ function editDialog(row, accept) {
 
 export async function generateTab() {
   const list = h(".cards");
+  // The next card slides under the pointer, and a double click must not decide it too.
+  list.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
   const position = cursor(list);
-  const upload = h("details", h("summary", t("Write questions from documents")), documentsForm(started));
+  const upload = documentsForm(started);
   let [view, shown] = [{ state: "waiting", first: 0 }, null];
 
   async function started() {
@@ -66,6 +71,7 @@ export async function generateTab() {
     position.moveTo(0, { scroll: false });
   }
   async function settle(name, values, item) {
+    if (!session.questions) resumeAt = position.at();
     await call(name, values);
     if (item) decided.push(item);
     await refresh();
@@ -125,10 +131,13 @@ export async function generateTab() {
   let drawing = Promise.resolve();
   const refresh = () => (drawing = drawing.then(tab.refresh, tab.refresh));
   await refresh();
+  position.moveTo(resumeAt, { scroll: false });
+  resumeAt = 0;
   const onCurrent = (work) => () => shown.state === "waiting" && shown.rows.length && work(shown.rows[position.at()]);
   return {
     element: h(".stack", upload, tab.element),
     refresh,
+    shown: () => position.at() > 0 && position.moveTo(position.at()),
     keys: [
       ...position.keys,
       ["A", t("Accept"), onCurrent(accept)],
