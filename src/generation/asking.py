@@ -32,8 +32,8 @@ class Ask(Generic[T]):
 
 def questions(section: Section, count: int, *, model: str) -> Ask[list[Proposal]]:
     item = _object(question=_TEXT, answer=_TEXT, quote=_TEXT)
-    # No `maxItems`: servers enforce different subsets of JSON Schema.
-    schema = _object(questions={"type": "array", "items": item})
+    # Without `maxItems` a small model repeats itself until the call times out.
+    schema = _object(questions={"type": "array", "items": item, "maxItems": count})
     task = f"Write up to {count} questions, each with a quote from the section, not its headings."
     user = f"{_shown(section)}\n\n{task} Reply with the JSON object only."
     request = Request(model=model, system=instructions("questions"), user=user, schema=schema)
