@@ -1,5 +1,7 @@
 """The verdict of the rules on one answer."""
 
+from collections.abc import Iterable
+
 from ...records import Case, Opinion, Verdict
 from .conflicts import conflict
 from .doubts import Scene, doubt, is_denied
@@ -14,16 +16,33 @@ _MOST_KEYS = 60
 
 def judge_by_rules(case: Case) -> Opinion:
     """Correct if any wording of the gold is stated, Wrong if all are ruled out, else ToCheck."""
+    best = most_favourable(findings_of(case).values())
+    return best.opinion(russian=is_russian(case.gold.question))
+
+
+def findings_of(case: Case) -> dict[Scene, Finding]:
+    """One for each wording of the gold, up to the first that the answer states."""
     question, answer = Passage(case.gold.question), Passage(case.answer.text)
     wordings = [text for text in (case.gold.answer, *case.gold.aliases) if text.strip()] or [""]
-    findings = []
+    findings = {}
     for text in dict.fromkeys(wordings):
-        findings.append(_finding(Scene(question, Passage(text), answer)))
-        if findings[-1].verdict is Verdict.CORRECT:
+        if _joins_others(text, wordings):
+            continue
+        scene = Scene(question, Passage(text), answer)
+        findings[scene] = _finding(scene)
+        if findings[scene].verdict is Verdict.CORRECT:
             break
+    return findings
+
+
+def most_favourable(findings: Iterable[Finding]) -> Finding:
     order = [Verdict.CORRECT, Verdict.TO_CHECK, Verdict.WRONG]
-    best = min(findings, key=lambda f: (order.index(f.verdict), f.reason is Reason.MISSING))
-    return best.opinion(russian=is_russian(case.gold.question))
+    return min(findings, key=lambda f: (order.index(f.verdict), f.reason is Reason.MISSING))
+
+
+def _joins_others(text: str, wordings: list[str]) -> bool:
+    """Beside the aliases "1995" and "1996", the gold "1995/1996" only lists them."""
+    return "/" in text and all(part.strip() in wordings for part in text.split("/"))
 
 
 def _finding(scene: Scene) -> Finding:
@@ -84,7 +103,7 @@ def _of_facts(scene: Scene) -> Finding:
             return Finding(Reason.REFUSED, gold.text)
         if is_empty(answer, question):
             return Finding(Reason.EMPTY, gold.text)
-    findings = [_of_fact(scene, fact) for fact in facts]
+    findings = [of_fact(scene, fact) for fact in facts]
     for verdict in (Verdict.WRONG, Verdict.TO_CHECK):
         if worst := next((found for found in findings if found.verdict is verdict), None):
             return worst
@@ -97,7 +116,7 @@ def _of_facts(scene: Scene) -> Finding:
     return Finding(Reason.FOUND, gold.text)
 
 
-def _of_fact(scene: Scene, fact: Fact) -> Finding:
+def of_fact(scene: Scene, fact: Fact) -> Finding:
     if not (found := mentions(fact, scene.answer)):
         values = conflict(scene, fact)
         return (

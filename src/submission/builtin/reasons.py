@@ -10,66 +10,71 @@ _LONGEST_QUOTE = 80
 
 
 @dataclass(frozen=True, slots=True)
-class _Wording:
+class Wording:
     english: str
     russian: str
     verdict: Verdict = Verdict.TO_CHECK
     kind: FailureKind | None = None
 
+    def opinion(self, judge: str, fact: str, other: str, *, russian: bool) -> Opinion:
+        template = self.russian if russian else self.english
+        sentence = template.format(fact=_quote(fact), other=_quote(other))
+        return Opinion(judge, self.verdict, sentence, self.kind)
 
-def _wrong(kind: FailureKind, english: str, russian: str) -> _Wording:
-    return _Wording(english, russian, Verdict.WRONG, kind)
+
+def wrong(kind: FailureKind, english: str, russian: str) -> Wording:
+    return Wording(english, russian, Verdict.WRONG, kind)
 
 
 class Reason(Enum):
-    FOUND = _Wording("The answer states “{fact}”.", "В ответе есть «{fact}».", Verdict.CORRECT)
-    BOTH_DECLINE = _Wording(
+    FOUND = Wording("The answer states “{fact}”.", "В ответе есть «{fact}».", Verdict.CORRECT)
+    BOTH_DECLINE = Wording(
         "Like the gold, the answer says that this is not known.",
         "Как и эталон, ответ говорит, что таких сведений нет.",
         Verdict.CORRECT,
     )
-    EMPTY = _wrong(
+    EMPTY = wrong(
         FailureKind.OMISSION,
         "The answer adds nothing to the question, and “{fact}” is missing.",
         "Ответ ничего не добавляет к вопросу, в нём нет «{fact}».",
     )
-    REFUSED = _wrong(
+    REFUSED = wrong(
         FailureKind.REFUSAL,
         "The answer declines instead of stating “{fact}”.",
         "Отказ от ответа вместо «{fact}».",
     )
-    CONTRADICTED = _wrong(
+    CONTRADICTED = wrong(
         FailureKind.CONTRADICTION,
         "The answer says “{other}” where the gold says “{fact}”.",
         "В ответе «{other}», а в эталоне «{fact}».",
     )
-    DENIED = _wrong(
+    DENIED = wrong(
         FailureKind.CONTRADICTION, "The answer denies “{fact}”.", "Ответ отрицает «{fact}»."
     )
-    MISSING = _Wording(
+    MISSING = Wording(
         "“{fact}” was not found, but may be there in other words.",
         "Не найдено «{fact}», но это может быть сказано другими словами.",
     )
-    MAYBE_NEGATED = _Wording(
+    MAYBE_NEGATED = Wording(
         "“{fact}” is there, but a negation may change its meaning.",
         "«{fact}» есть в ответе, но отрицание может менять смысл.",
     )
-    HEDGED = _Wording(
+    HEDGED = Wording(
         "“{fact}” is there, but with a reservation.", "«{fact}» есть в ответе, но с оговоркой."
     )
-    ONE_OF_MANY = _Wording(
+    ONE_OF_MANY = Wording(
         "“{fact}” is only one of several options given.",
         "«{fact}» — лишь один из названных вариантов.",
     )
-    ALTERED = _Wording(
+    ALTERED = Wording(
         "“{fact}” is there, but the words around it may name something else.",
         "«{fact}» есть в ответе, но соседние слова могут означать другое.",
     )
-    RIVALLED = _Wording(
+    RIVALLED = Wording(
         "“{fact}” is there, but so is another value or name.",
         "«{fact}» есть в ответе, но есть и другое значение или имя.",
     )
-    ECHOED = _Wording(
+    ECHOED = Wording(
         "“{fact}” is there, but it is in the question too.",
         "«{fact}» есть в ответе, но есть и в самом вопросе.",
     )
@@ -86,10 +91,7 @@ class Finding:
         return self.reason.value.verdict
 
     def opinion(self, *, russian: bool) -> Opinion:
-        wording = self.reason.value
-        template = wording.russian if russian else wording.english
-        sentence = template.format(fact=_quote(self.fact), other=_quote(self.other))
-        return Opinion(NAME, wording.verdict, sentence, wording.kind)
+        return self.reason.value.opinion(NAME, self.fact, self.other, russian=russian)
 
 
 def _quote(text: str) -> str:

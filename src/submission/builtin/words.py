@@ -102,9 +102,15 @@ def stems(words: str) -> frozenset[str]:
     return frozenset(map(stem, words.split()))
 
 
+_LEV = stems("лев льва львом")
+"""A common name whose cases share too few letters for any rule."""
+
+
 def forms(term: Word) -> set[str]:
     """The stems of the word in every case: Snowball cuts «Иванов» and «Иванова» differently."""
     plain, root = term.plain, term.stem
+    if root in _LEV:
+        return set(_LEV)
     if len(plain) < 4 or not is_russian(plain):
         return {root}
     bare = re.sub("(?:[аяуюеыи]|ом|ем|ым|ой)$", "", plain)

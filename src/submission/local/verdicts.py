@@ -2,17 +2,85 @@
 
 from dataclasses import dataclass, replace
 
-from ...records import Case, Opinion
-from ..builtin import judge_by_rules
+from ...records import Case, Opinion, Verdict
+from ..builtin.doubts import Scene
+from ..builtin.judge import findings_of, most_favourable
+from ..builtin.reasons import Finding, Reason
+from ..builtin.stance import refuses, yes_or_no
+from ..builtin.words import is_russian
+from .claims import Claim, claims_of
+from .excerpts import sentences_of
+from .outcomes import Conclusion, Outcome
 from .reading import Reader
+from .spelling import Spellings
+from .weighing import Scales
 
 NAME = "local"
+_MOST_WORDINGS = 3
+_MOST_CLAIMS = 40
+_RANKS = {Verdict.WRONG: 0, Verdict.TO_CHECK: 1, Verdict.CORRECT: 2}
 
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
     opinion: Opinion
+    guess: Verdict
+    """Correct or Wrong even where the opinion is ToCheck, to compare with judges that must say."""
 
 
 def assess(case: Case, read: Reader) -> Assessment:
-    return Assessment(replace(judge_by_rules(case), judge=NAME))
+    outcome = _outcome(findings_of(case), read)
+    russian = is_russian(case.gold.question)
+    opinion = outcome.reason.value.opinion(NAME, outcome.fact, outcome.other, russian=russian)
+    if opinion.verdict is not Verdict.TO_CHECK:
+        return Assessment(opinion, opinion.verdict)
+    return Assessment(opinion, Verdict.CORRECT if outcome.odds > 0 else Verdict.WRONG)
+
+
+def _outcome(findings: dict[Scene, Finding], read: Reader) -> Outcome:
+    ruled = most_favourable(findings.values())
+    # That a gold of "not known" is met or not is no matter of entailment.
+    scenes = [
+        scene
+        for scene, found in findings.items()
+        if found.verdict is Verdict.TO_CHECK and not refuses(scene.gold)
+    ]
+    if ruled.verdict is not Verdict.TO_CHECK or not scenes:
+        return Outcome(ruled.reason, ruled.fact, ruled.other)
+    spellings, sentences = Spellings(scenes[0].answer), sentences_of(scenes[0].answer.text)
+    wordings = sorted(
+        (claims_of(scene, spellings) for scene in scenes), key=lambda claims: -claims[0].overlap
+    )
+    outcomes: list[Outcome] = []
+    for claims in wordings[:_MOST_WORDINGS]:
+        outcome = _of_wording(claims, Scales(sentences, read, thorough=not outcomes))
+        outcomes.append(_tempered(outcome, claims[0].scene, findings[claims[0].scene]))
+        if outcomes[-1].verdict is Verdict.CORRECT:
+            break
+    return max(outcomes, key=lambda outcome: (_RANKS[outcome.verdict], outcome.odds))
+
+
+def _of_wording(claims: list[Claim], scales: Scales) -> Outcome:
+    """Every claim must be made. The first that is not gives the verdict."""
+    gold, odds = claims[0].scene.gold.text, []
+    if len(claims) > _MOST_CLAIMS:
+        return Outcome(Conclusion.TOO_LONG, gold)
+    for claim in claims:
+        outcome = scales.weigh(claim)
+        if outcome.verdict is not Verdict.CORRECT:
+            return outcome
+        odds.append(outcome.odds)
+    return Outcome(Conclusion.STATED, gold, odds=min(odds))
+
+
+def _tempered(outcome: Outcome, scene: Scene, found: Finding) -> Outcome:
+    """What only the answer as a whole can show."""
+    if outcome.verdict is Verdict.CORRECT and (
+        found.reason is Reason.HEDGED or refuses(scene.answer)
+    ):
+        return replace(outcome, reason=Reason.HEDGED)
+    expected, given = yes_or_no(scene.gold), yes_or_no(scene.answer)
+    if outcome.reason is Conclusion.ABSENT and expected and given and expected[0] == given[0]:
+        # What follows a yes or no may be a key fact, or only the grounds for it.
+        return replace(outcome, reason=Conclusion.UNCLEAR)
+    return outcome

@@ -1,0 +1,136 @@
+"""A statement of the gold, and what the words of an answer show about it without the model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..builtin.amounts import Amount, Likeness
+from ..builtin.doubts import Scene
+from ..builtin.facts import MOST_MENTIONS, Fact, facts_of
+from ..builtin.judge import of_fact
+from ..builtin.numerals import Term
+from ..builtin.passage import Passage
+from ..builtin.reasons import Finding, Reason
+from ..builtin.words import Role, Word
+from .excerpts import sentences_of
+from .figures import figure_for
+from .spelling import Spellings
+
+_YES_AND_NO = ("yes", "да")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A sentence of the gold, or one fact of such a sentence."""
+
+    scene: Scene
+    spellings: Spellings
+    passage: Passage
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        return facts_of(self.passage, self.scene.question)
+
+    @cached_property
+    def keys(self) -> list[Term]:
+        keys = [k for fact in self.facts for k in fact.keys if k.text.lower() not in _YES_AND_NO]
+        return [key for key in keys if not self.scene.question.has(key)] or keys
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What the rules make of each fact."""
+        return [of_fact(self.scene, fact) for fact in self.facts]
+
+    @cached_property
+    def overlap(self) -> float:
+        """The share of the keys that stand anywhere in the answer, in any spelling."""
+        if len(self._words) == len(self.keys) and self.spellings.abbreviates(self._words):
+            return 1
+        return sum(map(self._credit, self.keys)) / max(len(self.keys), 1)
+
+    @property
+    def is_literal(self) -> bool:
+        """Names and figures have no paraphrase, so a search for their words finds them."""
+        return bool(self.keys) and all(word.capital for word in self._words) and not self._is_noun
+
+    @property
+    def is_list(self) -> bool:
+        return any(isinstance(t, Word) and t.role is Role.AND for t in self.passage.terms)
+
+    @property
+    def has_near_figure(self) -> bool:
+        return any(0 < self._credit(key) < 1 for key in self.keys)
+
+    def shows(self, *reasons: Reason) -> Finding | None:
+        return next((found for found in self.findings if found.reason in reasons), None)
+
+    def unseen_parts(self) -> list["Claim"]:
+        """Facts of which no word is there. The model overlooks them in a sentence that fits."""
+        parts = (Claim(self.scene, self.spellings, Passage(fact.text)) for fact in self.facts)
+        return [part for part in parts if part.keys and not part.overlap] if self.overlap else []
+
+    def lacking(self) -> Term | None:
+        """A figure or a code that the answer must hold and doesn't, whatever the model says."""
+        exact = (k for k in self.keys if not (isinstance(k, Word) and k.plain.isalpha()))
+        return next((key for key in exact if self._credit(key) < 1), None)
+
+    def namesake(self) -> str:
+        """Another name that shares a word with the gold's: «Алексей Толстой» for «Лев Толстой»."""
+        names = [word for word in self._words if word.capital]
+        absent = {word.plain[0] for word in names if not self._credit(word)}
+        for beside in self._beside_names() if absent else ():
+            initials = {word.plain for word in beside if len(word.plain) == 1}
+            if not initials & absent:
+                return " ".join(word.text for word in beside)
+        return ""
+
+    def statement(self) -> str:
+        """With each figure as the answer writes it, since the model can't do arithmetic."""
+        terms = self.passage.terms
+        given = [
+            term if isinstance(term, Word) else figure_for(term, self.scene) or term
+            for term in terms
+        ]
+        if [term.text for term in given] == [term.text for term in terms]:
+            return self.passage.text
+        return " ".join(term.text for term in given)
+
+    @cached_property
+    def _words(self) -> list[Word]:
+        return [key for key in self.keys if isinstance(key, Word)]
+
+    @property
+    def _is_noun(self) -> bool:
+        """A lone word has its capital from opening the gold, so it may be no name."""
+        return len(self.keys) == len(self._words) == 1
+
+    def _credit(self, key: Term) -> float:
+        if not isinstance(key, Word):
+            return self._credit_for_figure(key)
+        spellings = self.spellings
+        return self.scene.answer.has(key) or spellings.resembles(key) or spellings.spells_out(key)
+
+    def _credit_for_figure(self, amount: Amount) -> float:
+        if figure_for(amount, self.scene):
+            return 1
+        return 0.5 if self.scene.answer.amounts_like(amount, Likeness.NEAR) else 0
+
+    def _beside_names(self) -> Iterator[list[Word]]:
+        """The names and initials, foreign to the gold, that stand right before a name of it."""
+        answer, own = self.scene.answer, Spellings(self.scene.gold)
+        names = (term for term in self.passage.content() if isinstance(term, Word) and term.capital)
+        for place in [place for name in names for place in answer.places(name)][:MOST_MENTIONS]:
+            word = answer.word_at(place - 1)
+            if len(word.plain) == 1 and word.capital:
+                yield [w for n in (place - 2, place - 1, place) if (w := answer.word_at(n)).capital]
+            elif word.capital and word.role is Role.CONTENT:
+                if self.scene.is_new(place - 1) and not own.resembles(word):
+                    yield [word, answer.word_at(place)]
+
+
+def claims_of(scene: Scene, spellings: Spellings) -> list[Claim]:
+    """Those with the least in common with the answer first, as they are likeliest to fail."""
+    passages = [sentence.passage for sentence in sentences_of(scene.gold.text)]
+    stated = [passage for passage in passages if not passage.text.endswith(":")] or passages
+    claims = (Claim(scene, spellings, passage) for passage in stated or [scene.gold])
+    return sorted(claims, key=lambda claim: claim.overlap)

@@ -1,0 +1,98 @@
+"""A long Markdown text cut into pieces that the model can read, the likeliest first."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ..builtin.numerals import Term
+from ..builtin.passage import Passage
+
+_FOCUS = 360
+_WINDOW = 600
+_FEW_PARAGRAPHS = 3
+# After two small letters or a digit, so that initials and «т. е.» end no sentence.
+_SENTENCE_END = re.compile(
+    r"(?<=[a-zа-яё\d%)»\"]{2}[.!?])(?<!Mrs\.)(?<!тыс\.)\s+(?=[A-ZА-ЯЁ«\"“])|;\s"
+)
+_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^\s()]{0,500}\)")
+_RULE = re.compile(r"[-|: ]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    passage: Passage
+    paragraph: int
+
+
+def sentences_of(text: str) -> list[Sentence]:
+    return [
+        Sentence(Passage(piece), number)
+        for number, paragraph in enumerate(re.split(r"\n\s*\n", _LINK.sub(r"\1", text)))
+        for line in _lines(paragraph)
+        for sentence in _SENTENCE_END.split(line)
+        for piece in textwrap.wrap(sentence, _FOCUS)
+        if any(map(str.isalnum, piece))
+    ]
+
+
+def _lines(paragraph: str) -> Iterator[str]:
+    """Without marks of headings and lists. A table's row names the column of each cell."""
+    header: list[str] = []
+    for line in paragraph.splitlines():
+        if not line.lstrip().startswith("|"):
+            yield re.sub(r"^[\s#>•]*(?:[-+] )?|`", "", line)
+        elif not _RULE.fullmatch(line):
+            cells = [cell.strip() for cell in line.strip().strip("|").split("|")]
+            named = map("{}: {}".format, header, cells) if len(header) == len(cells) else cells
+            yield ", ".join(named)
+            header = header or cells
+
+
+def excerpts(
+    sentences: Sequence[Sentence], keys: Sequence[Term], topic: Sequence[Term]
+) -> list[str]:
+    """Every sentence once: first those with the most of the gold's keys and the question's words."""
+    focus = _focus(sentences, keys, topic)
+    rest = [sentence for place, sentence in enumerate(sentences) if place not in focus]
+    apart = len({sentence.paragraph for sentence in rest}) <= _FEW_PARAGRAPHS
+    windows = [[sentences[place] for place in sorted(focus)], *_windows(rest, apart=apart)]
+    return [" ".join(map(_closed, window)) for window in windows if window]
+
+
+def _focus(sentences: Sequence[Sentence], keys: Sequence[Term], topic: Sequence[Term]) -> set[int]:
+    scores: list[float] = []
+    lead = 0.0
+    for sentence in sentences:
+        score = 2 * _share(keys, sentence.passage) + _share(topic, sentence.passage)
+        scores.append(score or lead)
+        # What follows a colon goes on with its subject, and need not repeat a word of it.
+        lead = scores[-1] if sentence.passage.text.endswith(":") else 0
+    chosen, room, best = set[int](), _FOCUS, max(scores, default=0)
+    for place in sorted(range(len(scores)), key=lambda place: -scores[place]):
+        room -= len(sentences[place].passage.text)
+        if room < 0 or scores[place] <= best / 4:
+            break
+        chosen.add(place)
+    return chosen
+
+
+def _share(terms: Sequence[Term], passage: Passage) -> float:
+    return sum(map(passage.has, terms)) / max(len(terms), 1)
+
+
+def _windows(sentences: Iterable[Sentence], *, apart: bool) -> Iterator[list[Sentence]]:
+    """Paragraphs read `apart` keep a greeting from swaying the reading of the answer itself."""
+    window: list[Sentence] = []
+    for sentence in sentences:
+        full = sum(len(own.passage.text) for own in (*window, sentence)) > _WINDOW
+        if window and (full or (apart and sentence.paragraph != window[-1].paragraph)):
+            yield window
+            window = []
+        window.append(sentence)
+    yield window
+
+
+def _closed(sentence: Sentence) -> str:
+    text = sentence.passage.text
+    return text if text.endswith((".", "!", "?", ":", ",")) else f"{text}."

@@ -1,0 +1,112 @@
+"""Whether an answer makes one claim: the model's reading, held in check by the rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import log
+
+from ...records import Verdict
+from ..builtin.reasons import Reason
+from .claims import Claim
+from .excerpts import Sentence, excerpts
+from .outcomes import Conclusion, Outcome
+from .reading import Reader, Reading, TooLong
+
+# The limits and the weights in `_odds` come from the tuning half of `utils/benchmark_agreement.py`.
+_SURE = 0.9
+_LIKELY = 0.65
+_UNLIKELY = 0.1
+_RULED_OUT = 0.02
+_FEW_KEYS = 1 / 3
+_MOST_EXCERPTS = 5
+_BEYOND_THE_MODEL = (Reason.HEDGED, Reason.ONE_OF_MANY, Reason.ALTERED, Reason.DENIED)
+"""To the model, a guess or a list of guesses entails each of them."""
+
+
+@dataclass(frozen=True)
+class Scales:
+    sentences: Sequence[Sentence]
+    """The answer's."""
+    read: Reader
+    thorough: bool
+    """Whether to read on when the likeliest excerpt settles nothing."""
+
+    def weigh(self, claim: Claim) -> Outcome:
+        if claim.keys and all(found.reason is Reason.FOUND for found in claim.findings):
+            return Outcome(Reason.FOUND, claim.passage.text, odds=_odds(claim, Reading(1, 0)))
+        whole = self._weigh(claim)
+        for part in claim.unseen_parts():
+            outcome = replace(self._weigh(part), odds=whole.odds)
+            if outcome.verdict is Verdict.WRONG and claim.is_list:
+                return replace(outcome, reason=Conclusion.ABSENT)
+            if outcome.verdict is not Verdict.CORRECT and whole.verdict is not Verdict.WRONG:
+                return replace(outcome, reason=Conclusion.UNCLEAR)
+        return whole
+
+    def _weigh(self, claim: Claim) -> Outcome:
+        try:
+            reading, complete = self._reading(claim)
+        except TooLong:
+            return Outcome(Conclusion.TOO_LONG, claim.passage.text)
+        conclusion = _conclusion(claim, reading)
+        if not complete and conclusion is not Conclusion.STATED:
+            conclusion = Conclusion.TOO_LONG
+        outcome = Outcome(conclusion, claim.passage.text, odds=_odds(claim, reading))
+        return outcome if outcome.verdict is Verdict.WRONG else _objection(claim, outcome)
+
+    def _reading(self, claim: Claim) -> tuple[Reading, bool]:
+        """The most telling reading, and whether all that could matter was read."""
+        topic = list(claim.scene.question.content())
+        first, *others = excerpts(self.sentences, claim.keys, topic) or [""]
+        best = self._ask(claim, first)
+        # Other words can hide in any excerpt; the gold's own words are in the first.
+        if claim.is_literal or claim.overlap > _FEW_KEYS or not self.thorough:
+            return best, True
+        for excerpt in others[: _MOST_EXCERPTS - 1]:
+            if max(best.entailed, best.contradicted) >= _SURE:
+                return best, True
+            best = max(best, self._ask(claim, excerpt), key=lambda reading: reading.entailed)
+        sure = max(best.entailed, best.contradicted) >= _SURE
+        return best, sure or len(others) < _MOST_EXCERPTS
+
+    def _ask(self, claim: Claim, excerpt: str) -> Reading:
+        """The question opens both texts, as a short answer means nothing without it."""
+        question = claim.scene.question.text.rstrip("?") + "?"
+        return self.read(f"{question} {excerpt}", f"{question} {claim.statement().rstrip('.')}.")
+
+
+def _conclusion(claim: Claim, reading: Reading) -> Conclusion:
+    """The more of the gold's words an answer holds, the less the model has to vouch for."""
+    negated = claim.shows(Reason.MAYBE_NEGATED, Reason.DENIED)
+    needed = _SURE if negated or claim.shows(Reason.ECHOED) else _SURE - 0.7 * claim.overlap
+    if reading.entailed >= needed and reading.contradicted < reading.entailed / 2:
+        return Conclusion.STATED
+    if reading.contradicted >= (_LIKELY if negated else _SURE) and not claim.has_near_figure:
+        return Conclusion.CONTRADICTED
+    unlikely = reading.entailed < (_UNLIKELY if claim.lacking() else _RULED_OUT)
+    if unlikely and claim.keys and claim.overlap <= _FEW_KEYS:
+        return Conclusion.ABSENT
+    return Conclusion.UNCLEAR
+
+
+def _objection(claim: Claim, outcome: Outcome) -> Outcome:
+    """The model takes near figures and namesakes for the same, so the rules have the last word."""
+    if lacking := claim.lacking():
+        return replace(outcome, reason=Conclusion.INEXACT, fact=lacking.text)
+    if namesake := claim.namesake():
+        return replace(outcome, reason=Conclusion.NAMESAKE, other=namesake, odds=0)
+    if doubt := claim.shows(*_BEYOND_THE_MODEL):
+        return replace(outcome, reason=doubt.reason, fact=doubt.fact)
+    if outcome.reason is Conclusion.STATED and claim.is_literal and not claim.overlap:
+        return replace(outcome, reason=Conclusion.UNCLEAR)
+    return outcome
+
+
+def _odds(claim: Claim, reading: Reading) -> float:
+    if claim.overlap > _FEW_KEYS and reading.contradicted > _LIKELY:
+        return 0  # The gold's words are there only to be denied.
+    entailed, contradicted = _logit(reading.entailed), _logit(reading.contradicted)
+    return 2.5 * claim.overlap + 0.18 * entailed - 0.16 * contradicted - 0.3
+
+
+def _logit(chance: float) -> float:
+    return log((chance + 0.001) / (1.001 - chance))
