@@ -107,9 +107,15 @@ def honest_verdict(call: Call) -> str:
 
 class SimulatedProvider:
     def __init__(
-        self, profile: Profile | None = None, *, script: Script | None = None, seed: int = 0
+        self,
+        profile: Profile | None = None,
+        *,
+        script: Script | None = None,
+        seed: int = 0,
+        port: int = 0,
     ) -> None:
         self.script = script
+        self._port = port
         self.calls: list[Call] = []
         """Every request, refused ones too."""
         self.statuses: Counter[int] = Counter()
@@ -148,7 +154,7 @@ class SimulatedProvider:
 
     async def _serve(self, listening: threading.Event) -> None:
         self._loop = asyncio.get_running_loop()
-        server = await asyncio.start_server(self._connection, "127.0.0.1", 0, backlog=1024)
+        server = await asyncio.start_server(self._connection, "127.0.0.1", self._port, backlog=1024)
         self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
         listening.set()
         await self._closing.wait()

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from ..arena import Arena
 from ..formats import Upload
+from ..formats.reading import read_text
 from ..operations import rubric_lab
 from ..records import VERDICT_NAMES, Json
 from . import terminal
@@ -30,7 +31,7 @@ def show_rubric(arena: Arena, args: Namespace) -> Result:
 
 
 def _plan(arena: Arena, args: Namespace, *, locked: bool) -> rubric_lab.Trial:
-    source = Upload.from_path(args.file).content.decode("utf-8-sig", errors="replace")
+    source = read_text(Upload.from_path(args.file).content)
     trial = rubric_lab.plan(arena, args.name, source, locked=locked)
     terminal.note(f"{len(trial.items)} labels; {trial.calls_needed(arena)} calls needed.")
     return trial

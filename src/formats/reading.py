@@ -18,7 +18,9 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1251")
 # Any bytes are valid cp1251, so two misreadings are told by their result: Russian in UTF-8, and a
 # Western accent inside a word. Letters that look Latin are left out: people do mistype those.
-_GARBLED = re.compile(r"(?:[РС][^\x00-\x7fА-я]){3}|(?<![\w\\])[A-Za-z]++[бвгджзийлмнтфцчшщъыьэюя][a-z]*+\b")
+_GARBLED = re.compile(
+    r"(?:[РС][^\x00-\x7fА-я]){3}|(?<![\w\\])[A-Za-z]++[бвгджзийлмнтфцчшщъыьэюя][a-z]*+\b"
+)
 _FENCED = re.compile(r"\s*+```\w*+(\r?\n.*\n)```\s*+", re.DOTALL)
 
 
@@ -53,7 +55,7 @@ def _any_table(upload: Upload) -> Table:
         raise ArenaError(
             "This is an old Office file, or one with a password. Save it as XLSX or CSV."
         )
-    text = _text(upload.content)
+    text = read_text(upload.content)
     if copied_from_a_chat := _FENCED.fullmatch(text):
         text = copied_from_a_chat[1]
     if looks_like_json(text):
@@ -61,7 +63,7 @@ def _any_table(upload: Upload) -> Table:
     return delimited_table(text, upload.columns.values())
 
 
-def _text(content: bytes) -> str:
+def read_text(content: bytes) -> str:
     import chardet
 
     found = chardet.detect(

@@ -4,15 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from ..llm.replies import own_objects
-from ..llm.request import Request, Unreadable
+from ..llm.replies import own_objects, storable
+from ..llm.request import TEXT, Request, Unreadable, closed_object
 from ..prompts import fenced, instructions
 from ..records import Json
 from .sections import Section
 
 T = TypeVar("T")
 
-_TEXT = {"type": "string"}
 
 
 @dataclass(frozen=True)
@@ -31,9 +30,9 @@ class Ask(Generic[T]):
 
 
 def questions(section: Section, count: int, *, model: str) -> Ask[list[Proposal]]:
-    item = _object(question=_TEXT, answer=_TEXT, quote=_TEXT)
+    item = closed_object(question=TEXT, answer=TEXT, quote=TEXT)
     # Without `maxItems` a small model repeats itself until the call times out.
-    schema = _object(questions={"type": "array", "items": item, "maxItems": count})
+    schema = closed_object(questions={"type": "array", "items": item, "maxItems": count})
     task = f"Write up to {count} questions, each with a quote from the section, not its headings."
     user = f"{_shown(section)}\n\n{task} Reply with the JSON object only."
     request = Request(model=model, system=instructions("questions"), user=user, schema=schema)
@@ -42,7 +41,7 @@ def questions(section: Section, count: int, *, model: str) -> Ask[list[Proposal]
 
 def unanswerable(section: Section, *, model: str) -> Ask[Proposal]:
     user = f"{_shown(section)}\n\nWrite the question. Reply with the JSON object only."
-    schema = _object(question=_TEXT)
+    schema = closed_object(question=TEXT)
     request = Request(model=model, system=instructions("unanswerable"), user=user, schema=schema)
     return Ask(request, lambda reply: Proposal(_text(_field(reply, "question"))))
 
@@ -50,14 +49,9 @@ def unanswerable(section: Section, *, model: str) -> Ask[Proposal]:
 def answered(question: str, sections: Sequence[Section], *, model: str) -> Ask[bool]:
     parts = [("question", question), *(("passage", f"{s.title}\n{s.text}") for s in sections)]
     user = f"{fenced(parts)}\n\nReply with the JSON object only."
-    schema = _object(answered={"type": "boolean"})
+    schema = closed_object(answered={"type": "boolean"})
     request = Request(model=model, system=instructions("answered"), user=user, schema=schema)
     return Ask(request, _read_answered)
-
-
-def _object(**properties: object) -> Json:
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
 
 
 def _shown(section: Section) -> str:
@@ -90,5 +84,4 @@ def _text(value: object) -> str:
         return "; ".join(map(_text, value))
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
-    # Half of an escaped emoji is valid JSON, but cannot be stored as UTF-8.
-    return str(value).strip().encode(errors="replace").decode()
+    return storable(str(value))

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from ..errors import ArenaError
 from ..formats import MAX_UPLOAD_BYTES, Upload
 from ..formats.limits import MEGABYTE
-from ..formats.reading import _text as guessed_text
+from ..formats.reading import read_text
 
 _SUFFIXES = (".md", ".markdown", ".mdx")
 _UTF8_NAME_FLAG = 0x800
@@ -95,7 +95,7 @@ def _documents(contents: Iterable[tuple[str, bytes]]) -> list[Document]:
 
 def _decoded(name: str, content: bytes) -> str:
     try:
-        text = guessed_text(content) if content else ""
+        text = read_text(content) if content else ""
     except ArenaError as error:
         raise ArenaError("“{name}” cannot be read.", name=name, problems=[error.message]) from error
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

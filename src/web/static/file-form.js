@@ -11,9 +11,9 @@ export const columnsTaken = (columns) =>
   }));
 
 /** `check({token, columns})` returns what to show for a good file. `recheck` runs it again. */
-export function fileForm(label, check, { onchoose = () => {} } = {}) {
+export function fileForm(label, check, { onchoose = () => {}, hint } = {}) {
   const outcome = h(".stack", { "aria-live": "polite" });
-  const chosen = h("span.muted", t("or drop it here: JSONL, JSON, CSV, TSV or XLSX"));
+  const chosen = h("span.muted", hint ?? t("or drop it here: JSONL, JSON, CSV, TSV or XLSX"));
   let [file, latest] = [null, 0];
 
   function whichColumn({ field, candidates }) {

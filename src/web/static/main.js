@@ -98,7 +98,8 @@ function drawBanners() {
 async function navigate() {
   const turn = ++navigations;
   const route = currentRoute();
-  const needsGold = !session.questions && !session.gold_problem;
+  const makesGold = session.details && route.page === "gold" && route.part === "generate";
+  const needsGold = !session.questions && !session.gold_problem && !makesGold;
   const open = needsGold ? firstGoldPage : Object.hasOwn(PAGES, route.page) ? PAGES[route.page] : boardPage;
   const next = await open(route).catch((error) => ({ element: problem(error), refresh: navigate }));
   if (turn !== navigations) return next.leave?.();

@@ -28,8 +28,7 @@ function documentsForm(onstart) {
       h("span", t("Documents: {documents}. Sections: {sections}. Calls to {model}: {calls}.", figures)),
       button(t("Write questions"), start, { kind: "primary" }));
   }
-  const form = fileForm(t("Choose documents"), check);
-  form.picker.querySelector(".muted").textContent = t("or drop them here: a .md file, or a .zip of them");
+  const form = fileForm(t("Choose documents"), check, { hint: t("or drop them here: a .md file, or a .zip of them") });
   const options = h(".columns", field(t("Questions, at most"), count), field(t("Without an answer in the documents, %"), percent), field(t("Model"), model));
   // Counted again on opening, since earlier work has filled the cache.
   const ontoggle = (event) => event.target.open && form.recheck();

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { columnsTaken, fileForm } from "../file-form.js";
 import { number } from "../format.js";
 import { t } from "../i18n.js";
-import { changed, go } from "../routes.js";
+import { address, changed, go } from "../routes.js";
 import { call, session } from "../server.js";
 import { button, empty, field, heading, notice, panel, select } from "../widgets.js";
 import { commit } from "./gold-draft.js";
@@ -55,6 +55,7 @@ export async function firstGoldPage() {
     element: h(".stack.narrow",
       heading(t("Start with the gold")),
       h("p.muted.lead", t("The gold is your questions with their right answers. Only editors and the judge see it.")),
-      panel(null, form.picker), form.outcome, formatHelp()),
+      panel(null, form.picker), form.outcome, formatHelp(),
+      session.details && h("p", h("a", { href: address("gold/generate") }, t("No gold yet? Write questions from your documents.")))),
   };
 }
