@@ -1,5 +1,7 @@
 """One data folder, opened: the stores that every operation works on."""
 
+from pathlib import Path
+
 from . import files
 from .audits import AuditStore
 from .envs import Settings
@@ -13,13 +15,16 @@ from .sheets import Sheet, SheetStore
 from .submission.submit import JudgePool
 
 FORMAT = 1
+FORMAT_FILE = "format.json"
+RESTORING = ".restoring"
+"""This file is in the data folder from the first to the last step of a restore."""
 
 
 class Arena:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.folder = data = settings.data
-        self._check_format()
+        _prepare(data)
         self.snapshots = Snapshots(data / "gold" / "snapshots")
         self.gold = GoldStore(
             settings.gold_path,
@@ -40,19 +45,31 @@ class Arena:
         """Changes whenever a person saves a verdict or a label."""
         return [files.stamp(path) for path in sorted((self.folder / "human").glob("*.jsonl"))]
 
-    def _check_format(self) -> None:
-        path = self.folder / "format.json"
-        if not path.exists():
-            # The folder holds gold, so other accounts on the machine stay out of a new one.
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            files.write_json(path, {"format": FORMAT})
-        stated = files.read_json(path)
-        found = stated.get("format") if isinstance(stated, dict) else stated
-        if found != FORMAT:
-            raise ArenaError(
-                "{folder} has data format {found}, and this RAG Arena reads format {known}. "
-                "Upgrade RAG Arena. The folder was not touched.",
-                folder=self.folder,
-                found=found,
-                known=FORMAT,
-            )
+
+def _prepare(folder: Path) -> None:
+    if (folder / RESTORING).exists():
+        raise ArenaError(
+            "A restore into {folder} has not finished. Run it again with the same backup.",
+            folder=folder,
+        )
+    if not (folder / FORMAT_FILE).exists():
+        make_folder(folder)
+        files.write_json(folder / FORMAT_FILE, {"format": FORMAT})
+    check_format(files.read_json(folder / FORMAT_FILE), folder)
+
+
+def make_folder(folder: Path) -> None:
+    # The folder holds gold, so other accounts on the machine stay out of a new one.
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def check_format(stated: object, place: Path) -> None:
+    found = stated.get("format") if isinstance(stated, dict) else stated
+    if found != FORMAT:
+        raise ArenaError(
+            "{folder} has data format {found}, and this RAG Arena reads format {known}. "
+            "Upgrade RAG Arena. The folder was not touched.",
+            folder=place,
+            found=found,
+            known=FORMAT,
+        )

@@ -1,9 +1,11 @@
 """Reads and writes that survive a crash, and that several processes may make at once."""
 
+import errno
 import hashlib
 import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -15,6 +17,8 @@ from .errors import ArenaError
 
 T = TypeVar("T")
 
+PARTIAL = ".partial"
+TORN = ".torn"
 _TAIL_BYTES = 1 << 16
 
 
@@ -51,18 +55,32 @@ def json_lines(rows: Iterable[object]) -> bytes:
     return b"".join(map(json_line, rows))
 
 
-def write(path: Path, content: bytes | Iterable[bytes], *, mode: int = 0o666) -> None:
+@contextmanager
+def replacing(path: Path, *, mode: int = 0o666) -> Iterator[BinaryIO]:
     """Replace the file in one step: a reader or a crash sees all of the old or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    with suppress(FileNotFoundError):
+        mode &= path.stat().st_mode  # A file that somebody made private stays so.
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL}")
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.writelines([content] if isinstance(content, bytes) else content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        move(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def move(path: Path, target: Path) -> None:
+    path.replace(target)
+    for folder in {path.parent, target.parent}:
+        _sync_folder(folder)
+
+
+def write(path: Path, content: bytes | Iterable[bytes], *, mode: int = 0o666) -> None:
+    with replacing(path, mode=mode) as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
 
 
 def write_json(path: Path, value: object, *, mode: int = 0o666) -> None:
@@ -70,25 +88,40 @@ def write_json(path: Path, value: object, *, mode: int = 0o666) -> None:
     write(path, orjson.dumps(value, option=options), mode=mode)
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, parse: Callable[[Any], Any] = lambda value: value) -> Any:
     try:
-        return orjson.loads(path.read_bytes())
-    except orjson.JSONDecodeError as error:
-        raise _damaged(path, error.lineno) from error
+        return parse(orjson.loads(path.read_bytes()))
+    except (ValueError, KeyError, TypeError) as error:
+        raise _damaged(path, getattr(error, "lineno", 1)) from error
 
 
 def append(path: Path, rows: Iterable[object], *, sync: bool = True) -> None:
-    """Add rows to a JSON Lines log. Where writers may meet, hold `lock(path)`.
+    """Add all of the rows to a JSON Lines log, or none. Where writers may meet, hold `lock(path)`.
 
     Without `sync` the rows survive the death of the process, though not of the machine.
     """
+    content = json_lines(rows)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b") as file:
+    with path.open("a+b", buffering=0) as file:
         _mend_tail(file, path)
-        file.write(json_lines(rows))
-        if sync:
-            file.flush()
-            os.fsync(file.fileno())
+        size = file.seek(0, os.SEEK_END)
+        try:
+            while content:
+                content = content[file.write(content) :]
+            if sync:
+                os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+    if not size:
+        _sync_folder(path.parent)
+
+
+def explain(error: OSError) -> ArenaError:
+    """A failed read or write, in words that name no path."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return ArenaError("The server's disk is full, so this was not saved.")
+    return ArenaError("The server could not read or write its data folder. See its log.")
 
 
 def read_log(path: Path, parse: Callable[[Any], T]) -> list[T]:
@@ -109,6 +142,7 @@ class LogReader:
         self._path = path
         self._offset = 0
         self._lines = 0
+        self._last_line = b""
         self._stamp: tuple[int, int, int] | None = None
         self.row_offset = 0
         """Where the row being parsed starts, for `read_row_at`."""
@@ -118,8 +152,10 @@ class LogReader:
         current, before = stamp(self._path), self._stamp
         if current == before:
             return [], False
-        replaced = not (current and before and current[0] == before[0] and current[1] > before[1])
+        grew = current and before and current[0] == before[0] and current[1] > before[1]
+        replaced = not (grew and self._ends_as_before())
         offset, lines = (0, 0) if replaced else (self._offset, self._lines)
+        last = b"" if replaced else self._last_line
         rows = []
         for line in self._lines_from(offset) if current else ():
             self.row_offset = offset
@@ -130,10 +166,16 @@ class LogReader:
                 if not line.endswith(b"\n"):
                     break  # Still being written, or torn by a crash: nobody was told it was saved.
                 raise _damaged(self._path, lines + 1) from error
-            offset += len(line)
+            offset, last = offset + len(line), line
             lines += line.endswith(b"\n")
-        self._offset, self._lines, self._stamp = offset, lines, current
+        self._offset, self._lines, self._last_line, self._stamp = offset, lines, last, current
         return rows, replaced
+
+    def _ends_as_before(self) -> bool:
+        """False once the file was mended in place, or a failed append was taken back."""
+        with self._path.open("rb") as file:
+            file.seek(self._offset - len(self._last_line))
+            return file.read(len(self._last_line)) == self._last_line
 
     def _lines_from(self, offset: int) -> Iterator[bytes]:
         with self._path.open("rb") as file:
@@ -155,11 +197,23 @@ def _mend_tail(file: BinaryIO, path: Path) -> None:
     try:
         orjson.loads(tail)
     except orjson.JSONDecodeError:
-        with path.with_name(f"{path.name}.torn").open("ab") as kept:
+        with path.with_name(path.name + TORN).open("ab") as kept:
             kept.write(tail + b"\n")
+            kept.flush()
+            os.fsync(kept.fileno())
         file.truncate(size - len(tail))
     else:
         file.write(b"\n")
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a new name outlast a power cut. Windows and some network disks cannot."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _damaged(path: Path, line: int) -> ArenaError:

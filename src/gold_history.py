@@ -1,13 +1,38 @@
 """The log beside the gold: who changed what, and which content each version name stands for."""
 
+import logging
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from . import files
 from .records import Json
 
+log = logging.getLogger(__name__)
+
 VERSION_FORMAT = "%Y%m%d_%H%M%S"
+# The other facts quote the gold, or may.
+_LOGGED_FACTS = ("id", "how", "author", "version", "replaced_by")
+
+
+@dataclass(frozen=True)
+class GoldPaths:
+    """The active gold, and what lies beside it."""
+
+    active: Path
+
+    @property
+    def saved(self) -> Path:
+        return self.active.with_stem(f"{self.active.stem}_old")
+
+    @property
+    def history(self) -> Path:
+        return self.active.with_name(f"{self.active.stem}_history.jsonl")
+
+    @property
+    def versions(self) -> Path:
+        return self.active.parent / "versions"
 
 
 class GoldHistory:
@@ -20,6 +45,9 @@ class GoldHistory:
 
     def record(self, event: str, **facts: object) -> None:
         files.append(self._path, [{"event": event, "at": files.now(), **facts}])
+        if event not in ("name", "draft"):
+            said = (f"{name}={facts[name]!r}" for name in _LOGGED_FACTS if name in facts)
+            log.info("gold %s: %s", event, " ".join(said) or "the file changed outside the arena")
 
     def events(self, *kinds: str) -> list[Json]:
         rows, replaced = self._reader.read(dict)

@@ -17,7 +17,7 @@ from . import files, gold_diff
 from .errors import ArenaError, Conflict, NotFound
 from .formats import MAX_QUESTIONS, Upload, read_gold
 from .gold import Gold, Snapshots
-from .gold_history import GoldHistory
+from .gold_history import GoldHistory, GoldPaths
 from .records import GoldRow, Json
 
 ACTIVE = "active"
@@ -50,9 +50,10 @@ def revision(row: GoldRow | None) -> str:
 class GoldStore:
     def __init__(self, path: Path, *, snapshots: Snapshots, public_questions: Path) -> None:
         self.path = path
-        self.saved_path = path.with_stem(f"{path.stem}_old")
-        self._archive = path.parent / "versions"
-        self._history = GoldHistory(path.with_name(f"{path.stem}_history.jsonl"))
+        paths = GoldPaths(path)
+        self.saved_path = paths.saved
+        self._archive = paths.versions
+        self._history = GoldHistory(paths.history)
         self._snapshots = snapshots
         self._public_questions = public_questions
         self._threads = threading.RLock()
@@ -170,7 +171,7 @@ class GoldStore:
                 changes=counts,
             )
             # One rename both archives the version and ends the draft, so a crash leaves no half.
-            self.saved_path.replace(self.archive_path(old))
+            files.move(self.saved_path, self.archive_path(old))
             return next(version for version in self.versions() if version.version == old)
 
     @contextmanager

@@ -4,17 +4,18 @@ import asyncio
 import logging
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from .arena import Arena
-from .errors import ArenaError, Message
-from .operations import grading
+from .errors import Message
+from .operations import grading, housekeeping, human_backups
 from .runs import Claim
 
 log = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 3
+_CHORE_SECONDS = 60
 
 
 @dataclass
@@ -44,7 +45,14 @@ class Jobs:
     async def running(self) -> AsyncIterator[None]:
         """Grade while the block lasts. What is unfinished at its end resumes at the next start."""
         self._loop = asyncio.get_running_loop()
-        self._spawn(self._watch())
+        arena, settings = self._arena, self._arena.settings
+        for purpose, chore, seconds in (
+            ("resume runs", self._resume_orphans, _WATCH_SECONDS),
+            ("follow the gold", arena.gold.state, _WATCH_SECONDS),
+            ("tidy up", lambda: housekeeping.tidy(arena), _CHORE_SECONDS),
+            ("back up human work", lambda: human_backups.take_if_due(settings), _CHORE_SECONDS),
+        ):
+            self._spawn(_repeat(purpose, chore, seconds))
         try:
             yield
         finally:
@@ -54,6 +62,9 @@ class Jobs:
             await self._arena.judges.aclose()
 
     def start(self, *claims: Claim) -> None:
+        for run in (claim.run for claim in claims):
+            facts = (run.id, run.name, run.author, run.tally.answered, run.judge.name)
+            log.info("judging run %s %r of %r: %d answers, judge %s", *facts)
         self._hand_over(grading.grade_all(self._arena, claims))
 
     def track(
@@ -103,13 +114,28 @@ class Jobs:
         if not task.cancelled() and task.exception():
             log.error("a background job broke", exc_info=task.exception())
 
-    async def _watch(self) -> None:
-        """Resume runs whose process died, and follow gold that is edited on disk."""
-        while True:
-            # The pages report a damaged file, and the next round tries again.
-            with suppress(ArenaError, OSError):
-                if orphans := await asyncio.to_thread(grading.claim_orphans, self._arena):
-                    log.info("resuming %d interrupted runs", len(orphans))
-                    self.start(*orphans)
-                await asyncio.to_thread(self._arena.gold.state)
-            await asyncio.sleep(_WATCH_SECONDS)
+    def _resume_orphans(self) -> None:
+        if orphans := grading.claim_orphans(self._arena):
+            try:
+                # On a full disk each round would pay the judge for replies that it cannot keep.
+                housekeeping.require_room(self._arena)
+            except OSError:
+                for orphan in orphans:
+                    orphan.lock.release()
+                raise
+            log.info("resuming %d interrupted runs", len(orphans))
+            self.start(*orphans)
+
+
+async def _repeat(purpose: str, chore: Callable[[], object], seconds: float) -> None:
+    """Do a chore for ever. When it starts to fail, the log says so once."""
+    failing = False
+    while True:
+        try:
+            await asyncio.to_thread(chore)
+            failing = False
+        except Exception as error:
+            if not failing:
+                log.warning("cannot %s", purpose, exc_info=error)
+            failing = True
+        await asyncio.sleep(seconds)

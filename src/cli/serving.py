@@ -17,10 +17,10 @@ _ADDRESS = (
 )
 
 
-@command("serve", *_ADDRESS)
+@command("serve", *_ADDRESS, switch("--hide-password", "keep a generated password out of the log"))
 def serve(arena: Arena, args: Namespace) -> Result:
     """Start the web app."""
-    return _serve(arena, args, open_browser=False)
+    return _serve(arena, args, hide_password=args.hide_password)
 
 
 @bare_command(
@@ -38,8 +38,16 @@ def demo(settings: Settings, args: Namespace) -> Result:
     return _serve(arena, args, open_browser=not args.no_browser)
 
 
-def _serve(arena: Arena, args: Namespace, *, open_browser: bool) -> Result:
+def _serve(
+    arena: Arena, args: Namespace, *, open_browser: bool = False, hide_password: bool = False
+) -> Result:
     from ..web.server import serve
 
-    serve(arena, host=args.host, port=args.port, open_browser=open_browser)
+    serve(
+        arena,
+        host=args.host,
+        port=args.port,
+        open_browser=open_browser,
+        hide_password=hide_password,
+    )
     return Result({})

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..arena import Arena
 from ..envs import Settings
+from ..operations import backups, migrating, restoring
 from ..operations import doctor as checks
-from ..operations import migrating
 from . import terminal
-from .command import Exit, Result, argument, bare_command, command
+from .command import FILE, Exit, Result, argument, bare_command, command
 from .judging import finish
 
 
@@ -27,6 +27,22 @@ def doctor(arena: Arena, args: Namespace) -> Result:
 
     data = {"ok": healthy, "checks": [asdict(finding) for finding in findings]}
     return Result(data, show, Exit.DONE if healthy else failure)
+
+
+@bare_command("backup", FILE)
+def backup(settings: Settings, args: Namespace) -> Result:
+    """Write the data folder and the gold to one ZIP archive. The server may keep running."""
+    made = backups.back_up(settings, args.file)
+    said = f"Wrote {made.files} files to {made.file}. It holds the gold: keep it private."
+    return Result(asdict(made), lambda: terminal.say(said))
+
+
+@bare_command("restore", FILE)
+def restore(settings: Settings, args: Namespace) -> Result:
+    """Unpack a backup into an empty data folder."""
+    found = restoring.restore(settings, args.file)
+    said = f"Restored {found.files} files, as they were at {found.at}, into {settings.data}."
+    return Result(asdict(found), lambda: terminal.say(said))
 
 
 @bare_command("migrate", argument("folder", metavar="OLD_DIR", type=Path))

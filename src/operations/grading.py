@@ -4,8 +4,9 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 
-from .. import rubrics
+from .. import files, rubrics
 from ..analysis.scores import count_grades, count_spending
 from ..arena import Arena
 from ..errors import ArenaError, Conflict, Message
@@ -76,8 +77,13 @@ class _Progress:
     def end(self, status: Status, failure: Message | None = None) -> Run:
         self.flush(sync=True)
         run = self.save(status, failure)
-        boards.write_csv(self._arena)
-        log.info("run %s %s: %d errors", run.id, status, run.tally.errors)
+        with suppress(OSError):  # The run is saved, and housekeeping derives the file later.
+            boards.write_csv(self._arena)
+        tally = run.tally
+        counts = f"{tally.correct} of {tally.total} correct, {tally.errors} errors"
+        # The template alone: a failure's values may quote the judge, and so the gold.
+        cause = f": {failure.template}" if failure else ""
+        log.info("run %s %s in %.1f s, %s%s", run.id, status, run.seconds, counts, cause)
         return run
 
 
@@ -165,6 +171,8 @@ def explain(error: BaseException) -> Message:
     if isinstance(error, ArenaError):
         return error.message
     log.error("background work broke", exc_info=error)
+    if isinstance(error, OSError):
+        return files.explain(error).message
     return Message("The work broke off with {error}. See the log.", error=type(error).__name__)
 
 

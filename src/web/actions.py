@@ -1,6 +1,5 @@
 """Page actions: plain functions that the browser calls as Gradio server functions."""
 
-import errno
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +10,10 @@ import orjson
 from pydantic import ConfigDict, InstanceOf, ValidationError, validate_call
 from starlette.responses import Response
 
+from .. import files
 from ..errors import ArenaError, Conflict, Message
 from ..formats import AmbiguousColumns
+from ..operations.grading import explain
 from ..records import Json
 from .visits import Access, Site, Visit
 
@@ -45,21 +46,20 @@ def action(access: Access) -> Callable[[F], F]:
 
 def describe_error(error: ArenaError) -> Json:
     """An error with its parts apart, for a page to translate and act on."""
-    described = {
-        "message": error.message.to_json(),
-        "problems": [problem.to_json() for problem in error.problems],
-        "conflict": isinstance(error, Conflict),
-    }
+    described = _described(error.message, *error.problems, conflict=isinstance(error, Conflict))
     if isinstance(error, AmbiguousColumns):
         described |= {"field": error.field, "candidates": error.candidates}
     return described
 
 
+def _described(message: Message, *problems: Message, conflict: bool = False) -> Json:
+    listed = [problem.to_json() for problem in problems]
+    return {"message": message.to_json(), "problems": listed, "conflict": conflict}
+
+
 def storage_error(error: OSError) -> ArenaError:
     log.error("cannot use the data folder: %s", error)
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return ArenaError("The server's disk is full, so this was not saved.")
-    return ArenaError("The server could not read or write its data folder. See its log.")
+    return files.explain(error)
 
 
 def server_function(site: Site, offered: Action) -> Callable[..., Response]:
@@ -70,12 +70,16 @@ def server_function(site: Site, offered: Action) -> Callable[..., Response]:
             visit = site.visit(request, offered.access)  # type: ignore[arg-type]
             reply = {"result": offered.run(visit, **dict(arguments or ()))}
         except ArenaError as error:
+            # The template alone: its values may quote the gold.
+            log.info("refused %s: %s", offered.name, error.message.template)
             reply = {"error": describe_error(error)}
         except OSError as error:
             reply = {"error": describe_error(storage_error(error))}
         except ValidationError:
             stale = ArenaError("The server did not understand the page. Reload it.")
             reply = {"error": describe_error(stale)}
+        except Exception as error:  # Left to Gradio, its text would be printed, gold and all.
+            reply = {"error": _described(explain(error))}
         content = orjson.dumps(reply, default=Message.to_json)
         return Response(content, media_type="application/json")
 

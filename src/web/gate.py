@@ -1,5 +1,6 @@
 """The gate in front of every route. Whatever it does not let through by name is refused."""
 
+import logging
 import re
 from urllib.parse import urlsplit
 
@@ -10,6 +11,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .logins import LOCKOUT_SECONDS, Logins, Throttled, User
 
+log = logging.getLogger(__name__)
+
+# Wrong passwords have a line of their own, and every scanner and stale tab would add to these.
+_UNLOGGED_STATUSES = {401, 404, 405, 429}
 _OPEN_PATHS = {"/healthz", "/signin"}
 # Of Gradio's routes, only those that the page needs. The others include ones that serve any
 # uploaded file to any user, and ones that make the server fetch a URL.
@@ -59,6 +64,7 @@ class Gate:
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 headers["Cache-Control"] = _caching(scope["path"], message["status"])
+                _log_refusal(scope, message["status"])
             await send(message)
 
         handler = self._refuse(HTTPConnection(scope)) or self._app
@@ -94,6 +100,12 @@ class Gate:
         password = token.encode("latin-1").decode(errors="replace")
         role = self._logins.role_of(password, address=address_of(connection))
         return User(role) if role else None
+
+
+def _log_refusal(scope: Scope, status: int) -> None:
+    if status >= 400 and status not in _UNLOGGED_STATUSES:
+        address = address_of(HTTPConnection(scope))
+        log.info("refused %s %.100r from %s: %d", scope["method"], scope["path"], address, status)
 
 
 def _is_cross_site(connection: HTTPConnection) -> bool:

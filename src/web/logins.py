@@ -47,9 +47,10 @@ class Logins:
     def __init__(self, settings: Settings) -> None:
         folder = settings.data / "secrets"
         self._key = _kept_secret(folder / "cookie_key", secrets.token_hex(32))
+        self.password_path = folder / "password"
         self.generated_password = None
         if not settings.edit_passwords:
-            self.generated_password = _kept_secret(folder / "password", secrets.token_urlsafe(12))
+            self.generated_password = _kept_secret(self.password_path, secrets.token_urlsafe(12))
         editors = settings.edit_passwords or (self.generated_password or "",)
         self._roles = {self._seal(word): Role.SUBMITTER for word in settings.submit_passwords}
         self._roles |= {self._seal(word): Role.EDITOR for word in editors}
@@ -71,7 +72,8 @@ class Logins:
             role = self._roles.get(self._seal(password))
             if role is None:
                 self._guesses[address] = guesses + 1
-                log.warning("wrong password from %s", address)
+                barred = f"; barred for {LOCKOUT_SECONDS} s" * (guesses + 1 == MAX_GUESSES)
+                log.warning("wrong password from %s%s", address, barred)
             return role
 
     def cookie_for(self, password: str, name: str) -> str:
@@ -92,6 +94,7 @@ class Logins:
         with files.lock(self._logouts):
             files.append(self._logouts, [{"login": user.login, "at": files.now()}])
         self._ended.add(user.login)
+        log.info("logout of %r", user.name)
 
     def _seal(self, password: str) -> str:
         given = password.strip().encode(errors="surrogatepass")

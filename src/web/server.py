@@ -19,11 +19,13 @@ from .. import __version__
 from ..arena import Arena
 from ..errors import ArenaError
 from ..jobs import Jobs
-from . import api, downloads, pages, signin  # noqa: F401  (importing the pages declares their actions)
+from . import api, downloads, logs, pages, signin  # noqa: F401  (the pages declare their actions)
 from .actions import ACTIONS, server_function
 from .gate import Gate
 from .logins import Logins
 from .visits import Site, Uploads
+
+log = logging.getLogger(__name__)
 
 _BUNDLED = resources.files(__package__)
 _SHUTDOWN_SECONDS = 3
@@ -44,7 +46,9 @@ def create_app(arena: Arena, logins: Logins) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with site.jobs.running():
+            log.info("RAG Arena %s started on %s", __version__, arena.folder)
             yield
+        log.info("stopped")
 
     app = FastAPI(
         title="RAG Arena",
@@ -105,16 +109,16 @@ def create_server(arena: Arena, logins: Logins) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def serve(arena: Arena, *, host: str, port: int, open_browser: bool) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger(__name__.partition(".")[0]).setLevel(logging.INFO)
+def serve(arena: Arena, *, host: str, port: int, open_browser: bool, hide_password: bool) -> None:
+    logs.to_stderr()
     logins = Logins(arena.settings)
     with listen(host, port) as listener:
         shown_host = f"[{host}]" if ":" in host else host
         url = f"http://{shown_host}:{listener.getsockname()[1]}"
         print(f"RAG Arena is at {url}", file=sys.stderr)
         if logins.generated_password:
-            print(f"Password: {logins.generated_password}", file=sys.stderr)
+            shown = f"see {logins.password_path}" if hide_password else logins.generated_password
+            print(f"Password: {shown}", file=sys.stderr)
         if open_browser:
             # In a thread, because opening some browsers waits until they close.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

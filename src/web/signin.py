@@ -1,5 +1,6 @@
 """The login form and the logout."""
 
+import logging
 from importlib import resources
 from typing import Annotated
 
@@ -11,6 +12,8 @@ from jinja2 import Environment
 from ..errors import Message
 from .gate import address_of
 from .logins import LOCKOUT_SECONDS, LOGIN_SECONDS, MAX_NAME_LENGTH, Logins, Throttled
+
+log = logging.getLogger(__name__)
 
 _BUNDLED = resources.files(__package__)
 _FORM = Environment(autoescape=True).from_string(
@@ -38,6 +41,7 @@ def router(logins: Logins) -> APIRouter:
             return response
         if role is None:
             return _page(request, name=name, problem=Message("Wrong password."), status=401)
+        log.info("login of %r as %s from %s", name[:MAX_NAME_LENGTH], role, address_of(request))
         response = RedirectResponse("./", 303)
         response.set_cookie(
             logins.cookie_name,
