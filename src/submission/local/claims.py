@@ -3,20 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from ..builtin.amounts import Amount, Likeness
 from ..builtin.doubts import Scene
 from ..builtin.facts import MOST_MENTIONS, Fact, facts_of
 from ..builtin.judge import of_fact
 from ..builtin.numerals import Term
-from ..builtin.passage import Passage
+from ..builtin.passage import Passage, role
 from ..builtin.reasons import Finding, Reason
-from ..builtin.words import Role, Word
+from ..builtin.words import Role, Word, listed
 from .excerpts import sentences_of
 from .figures import figure_for
 from .spelling import Spellings
 
-_YES_AND_NO = ("yes", "да")
+_NO_FACTS = listed(
+    """yes additionally furthermore moreover firstly secondly lastly finally overall therefore thus
+    typically generally usually essentially basically
+    да итак затем наконец поэтому обычно например соответственно"""
+)
+_LONGEST_LIST = 24
+"""In terms. A longer sentence is prose, whose clauses need not each be a fact."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Claim:
 
     @cached_property
     def keys(self) -> list[Term]:
-        keys = [k for fact in self.facts for k in fact.keys if k.text.lower() not in _YES_AND_NO]
+        keys = [k for fact in self.facts for k in fact.keys if k.text.lower() not in _NO_FACTS]
         return [key for key in keys if not self.scene.question.has(key)] or keys
 
     @cached_property
@@ -55,7 +62,20 @@ class Claim:
 
     @property
     def is_list(self) -> bool:
-        return any(isinstance(t, Word) and t.role is Role.AND for t in self.passage.terms)
+        joined = any(role(term) is Role.AND for term in self.passage.terms)
+        several = joined or (len(self.facts) > 2 and not self.is_literal)
+        return several and len(self.passage.terms) <= _LONGEST_LIST
+
+    @property
+    def is_echoed(self) -> bool:
+        """The question holds every key, so finding them in the answer shows nothing."""
+        return all(map(self.scene.question.has, self.keys))
+
+    @property
+    def is_found(self) -> bool:
+        """The rules alone can tell that the answer makes this claim."""
+        found = all(finding.reason is Reason.FOUND for finding in self.findings)
+        return found and not self.is_echoed and not self.lacking()
 
     @property
     def has_near_figure(self) -> bool:
@@ -72,7 +92,17 @@ class Claim:
     def lacking(self) -> Term | None:
         """A figure or a code that the answer must hold and doesn't, whatever the model says."""
         exact = (k for k in self.keys if not (isinstance(k, Word) and k.plain.isalpha()))
-        return next((key for key in exact if self._credit(key) < 1), None)
+        # The question may have the figure too. Then the answer can omit it, but not change it.
+        changed = (a for a in self.passage.amounts.values() if list(self.scene.rivals(a)))
+        return next((term for term in chain(exact, changed) if self._credit(term) < 1), None)
+
+    def reservation(self) -> Finding | None:
+        """A doubt that the model can't lift: to it, a guess or a list of guesses entails each."""
+        # Among a gold's several claims, the other items of a list may be the others in new words.
+        among_others = len(self.scene.gold.terms) > len(self.passage.terms)
+        offers_choice = any(role(term) is Role.OR for term in self.scene.answer.terms)
+        listed = () if among_others and not offers_choice else (Reason.ONE_OF_MANY,)
+        return self.shows(Reason.HEDGED, Reason.ALTERED, Reason.DENIED, *listed)
 
     def namesake(self) -> str:
         """Another name that shares a word with the gold's: «Алексей Толстой» for «Лев Толстой»."""
@@ -87,13 +117,19 @@ class Claim:
     def statement(self) -> str:
         """With each figure as the answer writes it, since the model can't do arithmetic."""
         terms = self.passage.terms
-        given = [
-            term if isinstance(term, Word) else figure_for(term, self.scene) or term
-            for term in terms
-        ]
-        if [term.text for term in given] == [term.text for term in terms]:
-            return self.passage.text
-        return " ".join(term.text for term in given)
+        given = [(t if isinstance(t, Word) else self._as_given(t)).text for t in terms]
+        same = given == [term.text for term in terms]
+        return self.passage.text if same else " ".join(given)
+
+    @cached_property
+    def traces(self) -> list[Term]:
+        """The keys as the answer writes them."""
+        return list(map(self._as_given, self.keys))
+
+    def _as_given(self, term: Term) -> Term:
+        if not isinstance(term, Word):
+            return figure_for(term, self.scene) or term
+        return term if self.scene.answer.has(term) else self.spellings.like(term) or term
 
     @cached_property
     def _words(self) -> list[Word]:
@@ -107,8 +143,7 @@ class Claim:
     def _credit(self, key: Term) -> float:
         if not isinstance(key, Word):
             return self._credit_for_figure(key)
-        spellings = self.spellings
-        return self.scene.answer.has(key) or spellings.resembles(key) or spellings.spells_out(key)
+        return self.scene.answer.has(self._as_given(key)) or self.spellings.spells_out(key)
 
     def _credit_for_figure(self, amount: Amount) -> float:
         if figure_for(amount, self.scene):
@@ -123,9 +158,12 @@ class Claim:
             word = answer.word_at(place - 1)
             if len(word.plain) == 1 and word.capital:
                 yield [w for n in (place - 2, place - 1, place) if (w := answer.word_at(n)).capital]
-            elif word.capital and word.role is Role.CONTENT:
-                if self.scene.is_new(place - 1) and not own.resembles(word):
-                    yield [word, answer.word_at(place)]
+            elif _is_name(word) and self.scene.is_new(place - 1) and not own.like(word):
+                yield [word, answer.word_at(place)]
+
+
+def _is_name(word: Word) -> bool:
+    return word.capital and word.role is Role.CONTENT
 
 
 def claims_of(scene: Scene, spellings: Spellings) -> list[Claim]:

@@ -49,29 +49,38 @@ def _lines(paragraph: str) -> Iterator[str]:
             header = header or cells
 
 
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    text: str
+    on_topic: bool
+    """It was chosen for the words that it shares with the question or the gold."""
+
+
 def excerpts(
     sentences: Sequence[Sentence], keys: Sequence[Term], topic: Sequence[Term]
-) -> list[str]:
-    """Every sentence once: first those with the most of the gold's keys and the question's words."""
+) -> list[Excerpt]:
+    """Every sentence once: first those richest in the gold's keys and the question's words."""
     focus = _focus(sentences, keys, topic)
     rest = [sentence for place, sentence in enumerate(sentences) if place not in focus]
     apart = len({sentence.paragraph for sentence in rest}) <= _FEW_PARAGRAPHS
-    windows = [[sentences[place] for place in sorted(focus)], *_windows(rest, apart=apart)]
-    return [" ".join(map(_closed, window)) for window in windows if window]
+    first = Excerpt(_joined(sentences[place] for place in sorted(focus)), on_topic=True)
+    others = (Excerpt(_joined(window), on_topic=False) for window in _windows(rest, apart=apart))
+    return [excerpt for excerpt in (first, *others) if excerpt.text] or [first]
 
 
 def _focus(sentences: Sequence[Sentence], keys: Sequence[Term], topic: Sequence[Term]) -> set[int]:
-    scores: list[float] = []
-    lead = 0.0
-    for sentence in sentences:
-        score = 2 * _share(keys, sentence.passage) + _share(topic, sentence.passage)
+    shares = [_share(topic, sentence.passage) for sentence in sentences]
+    # The sentence nearest to the question is the answer proper, even with a rival value in it.
+    nearest, lead, scores = max(shares, default=0) or 1, 0.0, list[float]()
+    for sentence, share in zip(sentences, shares, strict=True):
+        score = 2 * _share(keys, sentence.passage) + share + (share == nearest) / 2
         scores.append(score or lead)
         # What follows a colon goes on with its subject, and need not repeat a word of it.
         lead = scores[-1] if sentence.passage.text.endswith(":") else 0
     chosen, room, best = set[int](), _FOCUS, max(scores, default=0)
     for place in sorted(range(len(scores)), key=lambda place: -scores[place]):
         room -= len(sentences[place].passage.text)
-        if room < 0 or scores[place] <= best / 4:
+        if room < 0 or scores[place] <= best / 6:
             break
         chosen.add(place)
     return chosen
@@ -93,6 +102,6 @@ def _windows(sentences: Iterable[Sentence], *, apart: bool) -> Iterator[list[Sen
     yield window
 
 
-def _closed(sentence: Sentence) -> str:
-    text = sentence.passage.text
-    return text if text.endswith((".", "!", "?", ":", ",")) else f"{text}."
+def _joined(sentences: Iterable[Sentence]) -> str:
+    texts = (sentence.passage.text for sentence in sentences)
+    return " ".join(text if text.endswith(tuple(".!?:,")) else f"{text}." for text in texts)

@@ -5,6 +5,7 @@ without gigabytes to install.
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,7 +83,7 @@ class Network:
         return scaled * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
 
 
-def _open(path: Path) -> safe_open:
+def _open(path: Path) -> Any:
     return safe_open(path, "numpy")
 
 

@@ -44,5 +44,10 @@ class Outcome:
     """Log-odds that people would accept the answer. They never decide a verdict."""
 
     @property
+    def wording(self) -> Wording:
+        wording: Wording = self.reason.value
+        return wording
+
+    @property
     def verdict(self) -> Verdict:
-        return self.reason.value.verdict
+        return self.wording.verdict

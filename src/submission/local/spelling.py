@@ -2,7 +2,7 @@
 
 import re
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 from ..builtin.passage import Passage
@@ -13,21 +13,27 @@ _SOUNDS = str.maketrans(
     dict(zip("абвгдежзийклмнопрстуфхцчшщъыьэюяywcq", [*_LATIN.split(), *"ivkk"], strict=True))
 )
 _SHORTEST = 4
+_TELLING = 6
+"""Fewer letters turn up inside other words by chance."""
 _CLOSE = 0.8
 
 
 class Spellings:
     def __init__(self, passage: Passage) -> None:
         self._words = [term for term in passage.terms if isinstance(term, Word)]
+        self.like = cache(self._like)
 
-    def resembles(self, word: Word) -> bool:
-        """Volga for «Волга», "Abidali" for "Abid Ali", "steam ship" for steamship."""
+    def _like(self, word: Word) -> Word | None:
+        """Volga for «Волга», "Abidali" for "Abid", "steam ship" for "steamship"."""
         sound = _sound(word.stem)
         if len(sound) < _SHORTEST or not word.plain.isalpha():
-            return False
-        if sound in self._spaced or _sound(word.plain) in self._pairs:
-            return True
-        return bool(get_close_matches(sound, self._sounds, 1, _CLOSE))
+            return None
+        holds = str.__contains__ if len(sound) >= _TELLING else str.startswith
+        holders = (own for spelt, own in self._by_sound.items() if holds(spelt, sound))
+        if found := next(holders, None) or self._by_pair.get(_sound(word.plain)):
+            return found
+        close = get_close_matches(sound, self._by_sound, 1, _CLOSE)
+        return self._by_sound[close[0]] if close else None
 
     def abbreviates(self, words: list[Word]) -> bool:
         """Whether the initials of these words stand here as one word in capitals."""
@@ -39,16 +45,12 @@ class Spellings:
         return word.text.isupper() and len(word.plain) > 2 and word.plain in self._initials
 
     @cached_property
-    def _sounds(self) -> set[str]:
-        return {_sound(word.stem) for word in self._words}
+    def _by_sound(self) -> dict[str, Word]:
+        return {_sound(form): word for word in self._words for form in (word.stem, word.plain)}
 
     @cached_property
-    def _spaced(self) -> str:
-        return _sound(" ".join(word.plain for word in self._words))
-
-    @cached_property
-    def _pairs(self) -> set[str]:
-        return {_sound(first.plain + second.plain) for first, second in pairwise(self._words)}
+    def _by_pair(self) -> dict[str, Word]:
+        return {_sound(word.plain + after.plain): word for word, after in pairwise(self._words)}
 
     @cached_property
     def _initials(self) -> str:

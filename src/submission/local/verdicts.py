@@ -1,5 +1,6 @@
 """The verdict of the rules and the model together."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from ...records import Case, Opinion, Verdict
@@ -31,7 +32,7 @@ class Assessment:
 def assess(case: Case, read: Reader) -> Assessment:
     outcome = _outcome(findings_of(case), read)
     russian = is_russian(case.gold.question)
-    opinion = outcome.reason.value.opinion(NAME, outcome.fact, outcome.other, russian=russian)
+    opinion = outcome.wording.opinion(NAME, outcome.fact, outcome.other, russian=russian)
     if opinion.verdict is not Verdict.TO_CHECK:
         return Assessment(opinion, opinion.verdict)
     return Assessment(opinion, Verdict.CORRECT if outcome.odds > 0 else Verdict.WRONG)
@@ -54,7 +55,7 @@ def _outcome(findings: dict[Scene, Finding], read: Reader) -> Outcome:
     outcomes: list[Outcome] = []
     for claims in wordings[:_MOST_WORDINGS]:
         outcome = _of_wording(claims, Scales(sentences, read, thorough=not outcomes))
-        outcomes.append(_tempered(outcome, claims[0].scene, findings[claims[0].scene]))
+        outcomes.append(_tempered(outcome, claims[0].scene, findings.values()))
         if outcomes[-1].verdict is Verdict.CORRECT:
             break
     return max(outcomes, key=lambda outcome: (_RANKS[outcome.verdict], outcome.odds))
@@ -73,14 +74,15 @@ def _of_wording(claims: list[Claim], scales: Scales) -> Outcome:
     return Outcome(Conclusion.STATED, gold, odds=min(odds))
 
 
-def _tempered(outcome: Outcome, scene: Scene, found: Finding) -> Outcome:
+def _tempered(outcome: Outcome, scene: Scene, findings: Collection[Finding]) -> Outcome:
     """What only the answer as a whole can show."""
-    if outcome.verdict is Verdict.CORRECT and (
-        found.reason is Reason.HEDGED or refuses(scene.answer)
-    ):
-        return replace(outcome, reason=Reason.HEDGED)
-    expected, given = yes_or_no(scene.gold), yes_or_no(scene.answer)
-    if outcome.reason is Conclusion.ABSENT and expected and given and expected[0] == given[0]:
+    if outcome.verdict is Verdict.CORRECT:
+        reasons = {found.reason for found in findings}
+        if Reason.DENIED in reasons:
+            return replace(outcome, reason=Reason.MAYBE_NEGATED, odds=0)
+        if Reason.HEDGED in reasons or refuses(scene.answer):
+            return replace(outcome, reason=Reason.HEDGED)
+    if outcome.reason is Conclusion.ABSENT and yes_or_no(scene.gold):
         # What follows a yes or no may be a key fact, or only the grounds for it.
         return replace(outcome, reason=Conclusion.UNCLEAR)
     return outcome

@@ -7,19 +7,18 @@ from math import log
 from ...records import Verdict
 from ..builtin.reasons import Reason
 from .claims import Claim
-from .excerpts import Sentence, excerpts
+from .excerpts import Excerpt, Sentence, excerpts
 from .outcomes import Conclusion, Outcome
 from .reading import Reader, Reading, TooLong
 
 # The limits and the weights in `_odds` come from the tuning half of `utils/benchmark_agreement.py`.
+_CERTAIN = 0.98
 _SURE = 0.9
 _LIKELY = 0.65
 _UNLIKELY = 0.1
 _RULED_OUT = 0.02
-_FEW_KEYS = 1 / 3
+_FEW_KEYS = 0.25
 _MOST_EXCERPTS = 5
-_BEYOND_THE_MODEL = (Reason.HEDGED, Reason.ONE_OF_MANY, Reason.ALTERED, Reason.DENIED)
-"""To the model, a guess or a list of guesses entails each of them."""
 
 
 @dataclass(frozen=True)
@@ -31,20 +30,25 @@ class Scales:
     """Whether to read on when the likeliest excerpt settles nothing."""
 
     def weigh(self, claim: Claim) -> Outcome:
-        if claim.keys and all(found.reason is Reason.FOUND for found in claim.findings):
+        if claim.is_found:
             return Outcome(Reason.FOUND, claim.passage.text, odds=_odds(claim, Reading(1, 0)))
-        whole = self._weigh(claim)
+        pieces = excerpts(self.sentences, claim.traces, list(claim.scene.question.content()))
+        whole = self._weigh(claim, pieces)
+        if not claim.is_list and whole.verdict is not Verdict.CORRECT:
+            return whole
         for part in claim.unseen_parts():
-            outcome = replace(self._weigh(part), odds=whole.odds)
+            outcome = self._weigh(part, pieces if claim.is_list else pieces[:1])
             if outcome.verdict is Verdict.WRONG and claim.is_list:
-                return replace(outcome, reason=Conclusion.ABSENT)
+                return replace(outcome, reason=Conclusion.ABSENT, odds=whole.odds)
             if outcome.verdict is not Verdict.CORRECT and whole.verdict is not Verdict.WRONG:
-                return replace(outcome, reason=Conclusion.UNCLEAR)
+                return replace(outcome, reason=Conclusion.UNCLEAR, odds=whole.odds)
         return whole
 
-    def _weigh(self, claim: Claim) -> Outcome:
+    def _weigh(self, claim: Claim, pieces: list[Excerpt]) -> Outcome:
         try:
-            reading, complete = self._reading(claim)
+            reading, complete = self._reading(claim, pieces)
+            if _conclusion(claim, reading) is Conclusion.UNCLEAR:
+                reading = self._closer_reading(claim, reading)
         except TooLong:
             return Outcome(Conclusion.TOO_LONG, claim.passage.text)
         conclusion = _conclusion(claim, reading)
@@ -53,20 +57,26 @@ class Scales:
         outcome = Outcome(conclusion, claim.passage.text, odds=_odds(claim, reading))
         return outcome if outcome.verdict is Verdict.WRONG else _objection(claim, outcome)
 
-    def _reading(self, claim: Claim) -> tuple[Reading, bool]:
-        """The most telling reading, and whether all that could matter was read."""
-        topic = list(claim.scene.question.content())
-        first, *others = excerpts(self.sentences, claim.keys, topic) or [""]
-        best = self._ask(claim, first)
+    def _reading(self, claim: Claim, pieces: list[Excerpt]) -> tuple[Reading, bool]:
+        """The reading most in the claim's favour, and whether all that could matter was read."""
         # Other words can hide in any excerpt; the gold's own words are in the first.
-        if claim.is_literal or claim.overlap > _FEW_KEYS or not self.thorough:
-            return best, True
-        for excerpt in others[: _MOST_EXCERPTS - 1]:
-            if max(best.entailed, best.contradicted) >= _SURE:
-                return best, True
-            best = max(best, self._ask(claim, excerpt), key=lambda reading: reading.entailed)
-        sure = max(best.entailed, best.contradicted) >= _SURE
-        return best, sure or len(others) < _MOST_EXCERPTS
+        if claim.is_literal or claim.overlap >= _FEW_KEYS or not self.thorough:
+            pieces = pieces[:1]
+        readings = []
+        for piece in pieces[:_MOST_EXCERPTS]:
+            readings.append(reading := self._ask(claim, piece.text))
+            if reading.entailed >= _SURE or (piece.on_topic and reading.contradicted >= _SURE):
+                return reading, True
+        return max(readings, key=lambda reading: reading.entailed), len(readings) == len(pieces)
+
+    def _closer_reading(self, claim: Claim, reading: Reading) -> Reading:
+        """Workings confuse the model, so it reads alone the last sentence that has every key."""
+        passages = (sentence.passage for sentence in reversed(self.sentences))
+        last = next((passage for passage in passages if all(map(passage.has, claim.traces))), None)
+        if not (last and claim.keys and self.sentences[1:]) or reading.contradicted >= _LIKELY:
+            return reading
+        closer = self._ask(claim, last.text)
+        return closer if closer.entailed >= _SURE else reading
 
     def _ask(self, claim: Claim, excerpt: str) -> Reading:
         """The question opens both texts, as a short answer means nothing without it."""
@@ -77,13 +87,14 @@ class Scales:
 def _conclusion(claim: Claim, reading: Reading) -> Conclusion:
     """The more of the gold's words an answer holds, the less the model has to vouch for."""
     negated = claim.shows(Reason.MAYBE_NEGATED, Reason.DENIED)
-    needed = _SURE if negated or claim.shows(Reason.ECHOED) else _SURE - 0.7 * claim.overlap
+    needed = _SURE if negated or claim.is_echoed else _SURE - 0.7 * claim.overlap
     if reading.entailed >= needed and reading.contradicted < reading.entailed / 2:
         return Conclusion.STATED
-    if reading.contradicted >= (_LIKELY if negated else _SURE) and not claim.has_near_figure:
+    against = _LIKELY if negated else _SURE if claim.overlap < _FEW_KEYS else _CERTAIN
+    if reading.contradicted >= against and not claim.has_near_figure:
         return Conclusion.CONTRADICTED
     unlikely = reading.entailed < (_UNLIKELY if claim.lacking() else _RULED_OUT)
-    if unlikely and claim.keys and claim.overlap <= _FEW_KEYS:
+    if unlikely and claim.keys and claim.overlap < _FEW_KEYS:
         return Conclusion.ABSENT
     return Conclusion.UNCLEAR
 
@@ -94,7 +105,7 @@ def _objection(claim: Claim, outcome: Outcome) -> Outcome:
         return replace(outcome, reason=Conclusion.INEXACT, fact=lacking.text)
     if namesake := claim.namesake():
         return replace(outcome, reason=Conclusion.NAMESAKE, other=namesake, odds=0)
-    if doubt := claim.shows(*_BEYOND_THE_MODEL):
+    if doubt := claim.reservation():
         return replace(outcome, reason=doubt.reason, fact=doubt.fact)
     if outcome.reason is Conclusion.STATED and claim.is_literal and not claim.overlap:
         return replace(outcome, reason=Conclusion.UNCLEAR)
@@ -102,7 +113,7 @@ def _objection(claim: Claim, outcome: Outcome) -> Outcome:
 
 
 def _odds(claim: Claim, reading: Reading) -> float:
-    if claim.overlap > _FEW_KEYS and reading.contradicted > _LIKELY:
+    if claim.overlap >= _FEW_KEYS and reading.contradicted >= _SURE:
         return 0  # The gold's words are there only to be denied.
     entailed, contradicted = _logit(reading.entailed), _logit(reading.contradicted)
     return 2.5 * claim.overlap + 0.18 * entailed - 0.16 * contradicted - 0.3
