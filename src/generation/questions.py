@@ -2,23 +2,19 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
 from ..errors import JudgeStopped
-from ..llm.batch import Batch
-from ..llm.budget import Budget
-from ..records import GoldRow, Usage
-from ..submission.submit import _together as together
+from ..records import GoldRow
+from ..submission.errands import Errands
 from .asking import Ask
 from .plan import Plan, Vetted
 from .sections import Section
 from .vetting import Flaw, answerable_row, question_flaw, unanswerable_row
 
 T = TypeVar("T")
-
-_Step = Callable[[Section], Awaitable[Vetted]]
 
 
 @dataclass(frozen=True)
@@ -43,39 +39,18 @@ async def write_questions(plan: Plan, *, on_step: Callable[[], None]) -> Harvest
 class _Writing:
     def __init__(self, plan: Plan, on_step: Callable[[], None]) -> None:
         self._plan = plan
-        self._on_step = on_step
-        self._batch = Batch()
-        self._budget = Budget(plan.writer.cap_usd)
-        self._usages: list[Usage] = []
-        self._failures: list[str] = []
+        self._errands = Errands(plan.writer.asker, cap_usd=plan.writer.cap_usd, on_step=on_step)
 
     async def run(self) -> Harvest:
-        plan = self._plan
-        answerable = await self._for_each(plan.answerable, self._answerable)
-        unanswerable = await self._for_each(plan.unanswerable, self._unanswerable)
+        plan, errands = self._plan, self._errands
+        nothing: Vetted = ()
+        answerable = await errands.for_each(plan.answerable, self._answerable, stopped=nothing)
+        unanswerable = await errands.for_each(
+            plan.unanswerable, self._unanswerable, stopped=nothing
+        )
         rows, dropped = await asyncio.to_thread(plan.choose, answerable, unanswerable)
-        stop = self._batch.stop and plan.writer.worded(self._batch.stop)
-        calls = sum(usage.calls for usage in self._usages)
-        prices = [usage.cost_usd for usage in self._usages if usage.cost_usd is not None]
-        cost = sum(prices) if prices or not calls else None
-        return Harvest(rows, dropped, self._failures, stop, calls, cost)
-
-    async def _for_each(self, sections: list[Section], step: _Step) -> list[Vetted]:
-        """The results in the sections' order, so that the order of replies changes nothing."""
-        results: list[Vetted] = [()] * len(sections)
-
-        async def work(queue: Iterator[tuple[int, Section]]) -> None:
-            for place, section in queue:
-                try:
-                    results[place] = await step(section)
-                    self._on_step()
-                except JudgeStopped as stop:
-                    self._batch.close(self._batch.stop or stop)
-                await asyncio.sleep(0)  # Cached replies never wait, and would hold the loop.
-
-        queue, workers = enumerate(sections), 2 * self._plan.writer.asker.provider.limiter.ceiling
-        await together([work(queue) for _ in sections[:workers]])
-        return results
+        stop = errands.stop and plan.writer.worded(errands.stop)
+        return Harvest(rows, dropped, errands.failures, stop, errands.calls, errands.cost_usd)
 
     async def _answerable(self, section: Section) -> Vetted:
         proposals = await self._ask(self._plan.ask_questions(section))
@@ -94,17 +69,4 @@ class _Writing:
         ]
 
     async def _ask(self, ask: Ask[T]) -> T | None:
-        asker, usages = self._plan.writer.asker, []
-        # Before the cap and the batch: a reply that is paid for is used even after a stop.
-        if known := asker.cached(asker.key(ask.request), ask.parse):
-            return known.value
-        await self._budget.reserve()
-        try:
-            outcome = await asker.ask(ask.request, ask.parse, self._batch)
-            usages = [outcome.usage] if outcome.usage else []
-        finally:
-            self._budget.settle(usages)
-        self._usages += usages
-        if outcome.failure:
-            self._failures.append(outcome.failure)
-        return outcome.value
+        return (await self._errands.ask(ask.request, ask.parse)).value
