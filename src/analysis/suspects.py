@@ -11,7 +11,7 @@ from ..gold import Gold
 from ..records import GoldRow
 from ..submission.builtin.words import Role, word
 
-_WORDS = re.compile(r"\w+")
+_WORDS = re.compile(r"\d{1,3}(?:[ \u00a0]\d{3})+\b|\d+(?:[.,]\d+)+|\w+")
 _READ_CHARACTERS = 3000
 _SHARED_WORDS = 4
 # Words that stand in the answers to more than this share of questions are a system's manner of
@@ -101,7 +101,8 @@ def _agreement(failure: Failure, shared: Mapping[str, int]) -> Iterator[Evidence
     stems = [stem for stem, count in shared.items() if count == support]
     # The briefest answer tells the point of the others from what they mention in passing.
     point = [stem for stem in stems if stem in min(failure.said, key=len)]
-    words = " ".join(spelled[stem] for stem in (point or stems)[:_SHARED_WORDS])
+    agreed = [spelled[stem] for stem in point or stems]
+    words = " ".join(([w for w in agreed if _kind(w) != "phrase"] or agreed)[:_SHARED_WORDS])
     weight = (len(failure.answers) / failure.runs) ** 2 * (support / failure.runs) ** 0.3
     weight *= 1 if point or _kind(words) != "phrase" else 0.8
     # Gold of which the answers hold a part is more often strict than wrong.

@@ -2,6 +2,7 @@
 
 from ...operations import suspects
 from ...records import Json
+from ...submission.builtin.passage import plain_text
 from ..actions import Visitor, action
 from ..cards import gold_card
 from ..visits import Access
@@ -38,5 +39,6 @@ def confirm_gold(visit: Visitor, *, item: str, right: bool = True) -> None:
     suspects.confirm(visit.arena, item, right=right, author=visit.user.name)
 
 
-def _start(text: str) -> str:
+def _start(markdown: str) -> str:
+    text = plain_text(markdown[: 2 * _ANSWER_CHARACTERS])
     return text if len(text) <= _ANSWER_CHARACTERS else f"{text[:_ANSWER_CHARACTERS]}…"
