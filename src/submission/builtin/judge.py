@@ -21,17 +21,16 @@ def judge_by_rules(case: Case) -> Opinion:
 
 
 def findings_of(case: Case) -> dict[Scene, Finding]:
-    """One for each wording of the gold, up to the first that the answer states."""
+    """For the first wording of the gold that the answer states, or else for each."""
     question, answer = Passage(case.gold.question), Passage(case.answer.text)
     wordings = [text for text in (case.gold.answer, *case.gold.aliases) if text.strip()] or [""]
     findings = {}
     for text in dict.fromkeys(wordings):
-        if _joins_others(text, wordings):
-            continue
         scene = Scene(question, Passage(text), answer)
-        findings[scene] = _finding(scene)
-        if findings[scene].verdict is Verdict.CORRECT:
-            break
+        if (finding := _finding(scene)).verdict is Verdict.CORRECT:
+            return {scene: finding}
+        if not _joins_others(text, wordings):
+            findings[scene] = finding
     return findings
 
 

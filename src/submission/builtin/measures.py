@@ -140,7 +140,7 @@ CALENDAR = frozenset({"calendar", "календарных", "календарн�
 
 # `<` and `>` limit an amount, `b` and `a` mean before and after.
 _LIMITS = {
-    "less fewer under below maximum max up менее меньше ниже максимум": "<",
+    "less most fewer under below maximum max up менее меньше ниже максимум": "<",
     "more over above exceed minimum min least более больше свыше выше превышать минимум": ">",
     "before earlier раньше ранее": "b",
     "after later после позже позднее": "a",

@@ -13,11 +13,17 @@ def figure_for(amount: Amount, scene: Scene) -> Amount | None:
     answer = scene.answer
     for place in answer.amounts_like(amount, Likeness.SAME):
         return answer.amounts[place]
+    if not (gold := _as_number(amount)):
+        return None
+    numbers = (given for given in answer.amounts.values() if isinstance(given, Number))
+    return next((given for given in numbers if _is_same(gold, given, scene)), None)
+
+
+def _as_number(amount: Amount) -> Number | None:
+    """The rules take a bare 1577 for a year, which it need not be."""
     if isinstance(amount, Number):
-        for given in answer.amounts.values():
-            if isinstance(given, Number) and _is_same(amount, given, scene):
-                return given
-    return None
+        return amount
+    return Number(amount.text, amount.year) if amount.text == str(amount.year) else None
 
 
 def _is_same(gold: Number, given: Number, scene: Scene) -> bool:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.util import find_spec
@@ -64,7 +64,7 @@ class LocalJudge:
         async with self._places:
             async with batch.turn(self.name):
                 # Even if the rules settle this answer: without a model, a run stops at its start.
-                read = await asyncio.wrap_future(_threads.submit(reader, self.folder))
+                read = await _loaded(self.folder)
             opinion = await _opinion(case, read)
         self.cache.put(self._key(case), orjson.dumps(opinion.to_json()).decode())
         return opinion
@@ -72,7 +72,7 @@ class LocalJudge:
     async def check(self) -> Opinion:
         from ..judges import SAMPLE  # Late: that module imports this one.
 
-        return await _opinion(SAMPLE, await asyncio.to_thread(reader, self.folder))
+        return await _opinion(SAMPLE, await _loaded(self.folder))
 
     def _key(self, case: Case) -> str:
         gold = case.gold
@@ -95,6 +95,21 @@ def _load(folder: Path | None) -> Reader:
     from .entailment import Entailment  # Late: it needs the extra.
 
     return Entailment(model_folder(folder)).read
+
+
+async def _loaded(folder: Path | None) -> Reader:
+    """On a daemon thread: Python waits for a pool's threads, and Ctrl+C must end a download."""
+    future: Future[Reader] = Future()
+    future.set_running_or_notify_cancel()
+
+    def load() -> None:
+        try:
+            future.set_result(reader(folder))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=load, daemon=True).start()
+    return await asyncio.wrap_future(future)
 
 
 async def _opinion(case: Case, read: Reader) -> Opinion:

@@ -61,10 +61,17 @@ def _downloaded() -> Path | None:
 
 def _download() -> Path:
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        """The hub's own bar hides where there is no terminal, as in a server's log."""
+
+        def __init__(self, **options: object) -> None:
+            super().__init__(**options | {"disable": False, "mininterval": 1})  # type: ignore[no-untyped-call]
 
     print(f"Downloading the local judge's model, once: {MODEL}, {MEGABYTES} MB.", file=sys.stderr)
     try:
-        paths = [hf_hub_download(MODEL, file.name, revision=REVISION) for file in FILES]
+        paths = [hf_hub_download(MODEL, f.name, revision=REVISION, tqdm_class=Bar) for f in FILES]
     except Exception as error:  # The hub's client, its two transports and the disk share no class.
         raise JudgeStopped(
             "The local judge's model ({size} MB) could not be downloaded: {cause} Check the"
