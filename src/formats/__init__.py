@@ -8,6 +8,7 @@ from .problems import AmbiguousColumns
 from .reading import read_table
 from .sources import read_sources
 from .table import Table
+from .traffic import Exchange, Log, read_traffic
 from .upload import Parsed, Upload, chosen_columns
 from .writing import SUFFIXES, write_table
 
@@ -16,6 +17,8 @@ __all__ = [
     "MAX_UPLOAD_BYTES",
     "SUFFIXES",
     "AmbiguousColumns",
+    "Exchange",
+    "Log",
     "Parsed",
     "Table",
     "Upload",
@@ -26,6 +29,7 @@ __all__ = [
     "read_labels",
     "read_sources",
     "read_table",
+    "read_traffic",
     "too_large",
     "write_table",
 ]

@@ -1,0 +1,64 @@
+"""The page on which a log of live traffic is sampled, and its rates are plotted."""
+
+from pydantic import BaseModel
+
+from ...operations import traffic
+from ...records import Json
+from ..actions import Visitor, action
+from ..visits import Access, Visit
+
+_SAMPLES_SHOWN = 60
+_FAILURES_SHOWN = 20
+
+
+class LogForm(BaseModel):
+    token: str
+    columns: dict[str, str] = {}
+    size: int
+    name: str = ""
+
+    def plan(self, visit: Visit) -> traffic.Plan:
+        upload = visit.uploads.get(self.token, self.columns)
+        return traffic.plan(visit.arena, upload, size=self.size, name=self.name)
+
+
+@action(Access.DETAILS)
+def traffic_report(visit: Visitor, *, sample: str = "", human: bool = False) -> Json:
+    arena = visit.arena
+    recent = list(traffic.samples(arena).values())[-_SAMPLES_SHOWN:]
+    shown = traffic.report(arena, traffic.find(arena, sample), human=human) if recent else None
+    for rates in shown["rubrics"].values() if shown else ():
+        del rates["failures"][_FAILURES_SHOWN:]
+    history = [_in_brief(traffic.report(arena, runs, human=human)) for runs in recent]
+    return {
+        "shown": shown,
+        "history": sorted(history, key=lambda row: row["day"]),
+        "usual_size": traffic.USUAL_SIZE,
+    }
+
+
+def _in_brief(report: Json) -> Json:
+    return {
+        "id": report["id"],
+        "name": report["name"],
+        "day": report["last_day"] or report["created"][:10],
+        "rubrics": {
+            name: {"rate": rates["rate"], "interval": rates["interval"]}
+            for name, rates in report["rubrics"].items()
+            if rates["run"]["status"] == "done"
+        },
+    }
+
+
+@action(Access.DETAILS)
+def check_log(visit: Visitor, *, form: LogForm) -> Json:
+    plan = form.plan(visit)
+    return traffic.preview(visit.arena, plan) | {"available": plan.log.available}
+
+
+@action(Access.DETAILS)
+def sample_log(visit: Visitor, *, form: LogForm) -> Json:
+    id_, claims = traffic.start(visit.arena, form.plan(visit), author=visit.user.name)
+    visit.jobs.start(*claims)
+    visit.uploads.drop(form.token)
+    return {"id": id_}
