@@ -1,6 +1,10 @@
 """What a crash, damage or a second writer does to the logs."""
 
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +15,7 @@ from src.errors import ArenaError
 from src.operations import verdicts
 from src.overrides import is_disputed
 from src.records import Verdict
+from tests.team import ROOT, gold_rows
 
 ROWS = [{"n": n, "text": "Ёлка\u2028№5"} for n in range(3)]
 WHOLE = files.json_lines(ROWS)
@@ -93,3 +98,72 @@ def test_a_verdict_sent_twice_is_saved_once_and_undo_brings_back_the_one_before(
     assert ([entry.author for entry in history], is_disputed(history)) == (["anna", "boris"], True)
     verdicts.override(arena, sheet, "q0", None, author="boris", undoes="b1")
     assert ready.open().overrides.standing() == {key: Verdict.CORRECT}
+
+
+def test_rows_that_do_not_all_fit_on_the_disk_are_all_taken_back(tmp_path):
+    resource = pytest.importorskip("resource")
+    path = tmp_path / "log.jsonl"
+    path.write_bytes(WHOLE)
+    script = "import sys, pathlib; from src import files; "
+    script += "files.append(pathlib.Path(sys.argv[1]), [{'n': n} for n in range(99)])"
+    outcome = subprocess.run(
+        [sys.executable, "-Bc", script, path],
+        cwd=ROOT,
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(WHOLE) + 20,) * 2),
+    )
+    assert (b"File too large" in outcome.stderr, path.read_bytes()) == (True, WHOLE)
+
+
+def test_a_log_that_is_mended_in_place_is_read_again_from_its_start(tmp_path):
+    path = tmp_path / "log.jsonl"
+    path.write_bytes(WHOLE)
+    reader = files.LogReader(path)
+    reader.read(dict)
+    path.write_bytes(b'{"n": 9}\n' + WHOLE)
+    assert reader.read(dict) == ([{"n": 9}, *ROWS], True)
+
+
+def test_gold_that_was_made_private_stays_so_when_it_is_edited(ready):
+    ready.gold_path.chmod(0o600)
+    ready.import_gold(gold_rows(3))
+    assert ready.gold_path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("step", range(4))
+def test_a_commit_that_dies_at_any_write_loses_nothing_and_can_be_repeated(ready, step):
+    ready.import_gold(gold_rows(3))
+    arena, steps = ready.open(), count()
+
+    def dying(write):
+        return lambda *a, **k: sys.exit() if next(steps) == step else write(*a, **k)
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(files, "move", dying(files.move))
+        patch.setattr(files, "append", dying(files.append))
+        arena.gold.commit(author="anna")
+    version = ready.json("gold", "commit")["version"]
+    gold = ready.open().gold
+    assert (len(gold.versions()), len(gold.get(version).rows), len(gold.get().rows)) == (1, 10, 3)
+
+
+def test_doctor_clears_abandoned_writes_derives_the_board_and_keeps_the_rest(ready):
+    ready.judge("a", [1])
+    old, fresh = (ready.data / "gold" / f".x.0000000{n}.partial" for n in range(2))
+    unborn = ready.data / "runs" / "20270101-000000-abcdef" / "answers.jsonl"
+    for path in (old, fresh, unborn, board := ready.data / "leaderboard.csv"):
+        files.write(path, b"")
+    for path in (old, board):
+        os.utime(path, (0, 0))
+    assert str(unborn.parent) in str(ready.json("doctor"))
+    assert [path.exists() for path in (old, fresh, unborn)] == [False, True, True]
+    assert ",1,a," in board.read_text(encoding="utf-8")
+
+
+def test_doctor_names_every_damaged_log_and_an_altered_copy_of_the_gold(ready):
+    for name in ("labels", "of_some_later_feature"):
+        files.write(ready.data / "human" / f"{name}.jsonl", b"{}\nx\n")
+    [pinned] = (ready.data / "gold" / "snapshots").iterdir()
+    pinned.write_bytes(pinned.read_bytes().replace(b"secret-1", b"secret-2"))
+    report = str(ready.json("doctor", code=2))
+    assert all(name in report for name in ("labels.jsonl", "feature.jsonl", pinned.name))

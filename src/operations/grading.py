@@ -170,7 +170,7 @@ def explain(error: BaseException) -> Message:
     """Why background work stopped, in words that any user may read."""
     if isinstance(error, ArenaError):
         return error.message
-    log.error("background work broke", exc_info=error)
+    log.error("work broke off", exc_info=error)
     if isinstance(error, OSError):
         return files.explain(error).message
     return Message("The work broke off with {error}. See the log.", error=type(error).__name__)

@@ -1,6 +1,5 @@
 """Bringing a backup back. The archive is read to its end and checked before anything is written."""
 
-import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -19,8 +18,7 @@ from . import boards, inventory
 from .backups import CHUNK_BYTES, MANIFEST, Backup
 
 _MAX_MANIFEST_BYTES = 50_000_000
-# No part of a name is hidden, `..` or empty, and none holds a drive or a Windows separator.
-_NAME_PART = re.compile(r"(?![A-Za-z]:)[^.\\\x00][^\\\x00]{0,230}")
+_MAX_NAME_BYTES = 230
 # Opening an arena makes these, so they are nobody's work.
 _MADE_BY_OPENING = (FORMAT_FILE, "leaderboard.csv")
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError, OSError)
@@ -83,8 +81,14 @@ def _read_json(archive: ZipFile, name: str) -> Any:
 
 
 def _is_ours(name: str) -> bool:
+    """Whether a backup could hold this name. None leads out of the folder or into `secrets/`."""
     parts = name.split("/")
-    return parts[0] not in inventory.LEFT_OUT and all(map(_NAME_PART.fullmatch, parts))
+    return parts[0].lower() not in inventory.LEFT_OUT and all(
+        Path(part).name == part
+        and part[:1] not in ("", ".")
+        and len(part.encode()) <= _MAX_NAME_BYTES
+        for part in parts
+    )
 
 
 def _check_room(folder: Path, needed: int) -> None:

@@ -10,7 +10,7 @@ from ..errors import ArenaError
 _FRAMES = 4
 
 
-class _OneLine(logging.Formatter):
+class OneLine(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))
         error = record.exc_info and record.exc_info[1]
@@ -32,6 +32,6 @@ def _cause(error: BaseException) -> str:
 
 def to_stderr() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_OneLine())
+    handler.setFormatter(OneLine())
     logging.basicConfig(handlers=[handler])
     logging.getLogger(__name__.partition(".")[0]).setLevel(logging.INFO)

@@ -65,9 +65,10 @@ def create_app(arena: Arena, logins: Logins) -> FastAPI:
     app.include_router(downloads.routes)
     app.mount("/ui/locales", StaticFiles(directory=str(_BUNDLED / "locales")))
     app.mount("/ui", StaticFiles(directory=str(_BUNDLED / "static")))
+    blocks = _blocks(site)
     gr.mount_gradio_app(
         app,
-        _blocks(site),
+        blocks,
         path="/",
         auth_dependency=lambda request: request.state.user.role,
         theme=gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"]),
@@ -80,6 +81,8 @@ def create_app(arena: Arena, logins: Logins) -> FastAPI:
         mcp_server=False,
         pwa=False,
     )
+    # Otherwise Gradio puts "/" in place of a sub-path that a proxy states in X-Forwarded-Host.
+    blocks.custom_mount_path = None
     return app
 
 
