@@ -1,16 +1,17 @@
 """One data folder, opened: the stores that every operation works on."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from . import files
 from .audits import AuditStore
 from .envs import Settings
-from .errors import ArenaError
+from .errors import ArenaError, GoldFault
 from .gold import Snapshots
 from .gold_versioning import GoldStore
 from .overrides import OverrideStore
 from .rubrics import RubricStore
-from .runs import RunStore
+from .runs import Run, RunStore
 from .sheets import Sheet, SheetStore
 from .submission.submit import JudgePool
 
@@ -31,7 +32,7 @@ class Arena:
             snapshots=self.snapshots,
             public_questions=data / "questions" / "questions_public.jsonl",
         )
-        self.runs = RunStore(data / "runs")
+        self.runs = RunStore(data / "runs", is_current=self._is_on_active_gold)
         self.sheets = SheetStore(self.runs, self.snapshots)
         self.overrides = OverrideStore(data / "human" / "verdicts.jsonl")
         self.audits = AuditStore(data / "human")
@@ -44,6 +45,12 @@ class Arena:
     def human_work_stamp(self) -> object:
         """Changes whenever a person saves a verdict or a label."""
         return [files.stamp(path) for path in sorted((self.folder / "human").glob("*.jsonl"))]
+
+    def _is_on_active_gold(self, run: Run) -> bool:
+        with suppress(GoldFault):  # Runs keep their own gold, and open without the active one.
+            if state := self.gold.state():
+                return run.gold.grading_digest == state.active.grading_digest
+        return False
 
 
 def _prepare(folder: Path) -> None:

@@ -50,3 +50,7 @@ class Conflict(ArenaError):
 
 class JudgeStopped(ArenaError):
     """No further call can succeed (bad key, no credit, spending cap), so the run must end."""
+
+
+class GoldFault(ArenaError):
+    """Something is wrong with the gold, and saying what may quote it."""

@@ -14,7 +14,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from . import files, gold_diff
-from .errors import ArenaError, Conflict, NotFound
+from .errors import ArenaError, Conflict, GoldFault, NotFound
 from .formats import MAX_QUESTIONS, Upload, read_gold
 from .gold import Gold, Snapshots
 from .gold_history import GoldHistory, GoldPaths
@@ -109,6 +109,12 @@ class GoldStore:
             for name in sorted(self._archived(), reverse=True)
         ]
 
+    def dropped_drafts(self) -> list[Json]:
+        """The events in which a draft was discarded or replaced, newest first."""
+        with self._locked():
+            events = self._history.events("replace")
+        return [event for event in reversed(events) if event.get("was_draft")]
+
     def draft_events(self) -> list[Json]:
         with self._locked():
             return self._history.draft_events() if self.saved_path.exists() else []
@@ -140,7 +146,12 @@ class GoldStore:
             replaced = self.pin(state.active) if state else None
             self._write(gold)
             self._history.record(
-                "replace", how=how, author=author, replaced=replaced, digest=gold.digest
+                "replace",
+                how=how,
+                author=author,
+                replaced=replaced,
+                was_draft=bool(state and state.saved and how != "merge"),
+                digest=gold.digest,
             )
             return replaced
 
@@ -269,7 +280,7 @@ def _parse(path: Path) -> Gold:
     try:
         return Gold(read_gold(Upload.from_path(path)).rows)
     except ArenaError as error:
-        raise ArenaError(
+        raise GoldFault(
             "The gold file {path} cannot be read. It was left as it is.",
             path=path,
             problems=[error.message, *error.problems],

@@ -15,7 +15,7 @@ from .envs import Settings
 from .errors import in_english
 from .formats import Upload
 from .gold_versioning import ACTIVE
-from .operations import boards, comparing, exports, gold_edits, grading, submissions
+from .operations import boards, comparing, exports, gold_edits, grading, housekeeping, submissions
 from .records import CORRECTNESS, Json
 from .runs import Run
 
@@ -34,6 +34,7 @@ class OpenArena:
 
     def __init__(self, settings: Settings) -> None:
         self._arena = Arena(settings)
+        housekeeping.after_command(settings)
 
     def import_gold(self, rows: Rows, *, merge: bool = False) -> None:
         """Make the rows the active gold: as a draft, if there was gold before."""

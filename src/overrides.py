@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from . import files
@@ -23,10 +23,12 @@ class Override:
     note: str = ""
     undoes: str | None = None
     """The action that this entry takes back, in place of stating a verdict."""
+    migrated: bool = False
+    """Given in another installation, and so before any verdict given here."""
 
     @classmethod
     def from_json(cls, row: Json) -> "Override":
-        return cls(**(row | {"verdict": row["verdict"] and Verdict(row["verdict"])}))
+        return replace(cls(**row), verdict=row["verdict"] and Verdict(row["verdict"]))
 
 
 def is_disputed(history: Sequence[Override]) -> bool:
@@ -75,7 +77,7 @@ class OverrideStore:
             if entry.undoes:
                 history = tuple(other for other in earlier if other.action != entry.undoes)
             else:
-                history = (*earlier, entry)
+                history = tuple(sorted((*earlier, entry), key=lambda other: not other.migrated))
             self._history[entry.key] = history
             if history and history[-1].verdict:
                 self._standing[entry.key] = history[-1].verdict

@@ -1,8 +1,9 @@
 """The store of runs: a folder each, with its record, its answers and a log of its grades."""
 
+import logging
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -12,11 +13,14 @@ from typing import Any
 from filelock import BaseFileLock, FileLock, Timeout
 
 from . import files
-from .errors import NotFound
+from .errors import ArenaError, NotFound
 from .records import CORRECTNESS, Answer, Grade, Json, JudgeSetup
+
+log = logging.getLogger(__name__)
 
 _SATURATION = 0.8
 _FEWEST_FOR_SATURATION = 10
+_ID_TIME = len("20270102-153000")
 _ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
@@ -163,23 +167,35 @@ def new_run_id() -> str:
 
 
 class RunStore:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, is_current: Callable[[Run], bool]) -> None:
         self._folder = folder
+        self._is_current = is_current
         self._parsed: dict[str, tuple[object, Run]] = {}
+        self.damaged: set[str] = set()
+        """The ids that `all` has had to leave out."""
 
     def all(self) -> list[Run]:
         """Every run, oldest first."""
         ids = [path.name for path in self._folder.iterdir()] if self._folder.exists() else []
-        return sorted(filter(None, map(self._read, ids)), key=lambda run: run.created)
+        return sorted(filter(None, map(self._read_if_whole, ids)), key=lambda run: run.created)
 
     def get(self, id_or_name: str) -> Run:
-        """The run with this id, or else the newest with this name, shown ones before hidden."""
+        """The run with this id, or else the latest submission with this name.
+
+        Of a submission's runs, it is the newest one on the active gold, or failing that the newest.
+        """
         if run := self._read(id_or_name):
             return run
         named = [run for run in self.all() if run.name == id_or_name]
+        # A damaged run may be the one meant, and an older namesake must not stand in for it.
+        for id_ in sorted(self.damaged):
+            if not named or id_[:_ID_TIME] >= named[-1].id[:_ID_TIME]:
+                self._read(id_)
         if not named:
             raise NotFound("There is no run “{run}”.", run=id_or_name)
-        return max(named, key=lambda run: (not run.hidden, run.created))
+        latest = max((not run.hidden, run.submitted) for run in named)
+        named = [run for run in named if (not run.hidden, run.submitted) == latest]
+        return named[0] if len(named) == 1 else max(reversed(named), key=self._is_current)
 
     def create(
         self, run: Run, *, answers: Iterable[Answer] | None = None, grades: Iterable[Grade] = ()
@@ -206,7 +222,7 @@ class RunStore:
         """Change these fields only, keeping what others have changed since `run` was read."""
         path = self._record_path(run.id)
         with files.lock(path):
-            updated = replace(Run.from_json(files.read_json(path)), **changes)
+            updated: Run = replace(files.read_json(path, Run.from_json), **changes)
             files.write_json(path, asdict(updated))
             self._parsed.pop(run.id, None)
         return updated
@@ -239,6 +255,17 @@ class RunStore:
         # A claim is taken on one thread and released on another.
         return FileLock(self.folder(run) / ".grading.lock", thread_local=False)
 
+    def _read_if_whole(self, id_: str) -> Run | None:
+        try:
+            run = self._read(id_)
+        except ArenaError as error:
+            if id_ not in self.damaged:
+                log.warning("Run %s is left off the boards: %s", id_, error)
+            self.damaged.add(id_)
+            return None
+        self.damaged.discard(id_)
+        return run
+
     def _read(self, id_: str) -> Run | None:
         path = self._record_path(id_)
         stamp = files.stamp(path) if _ID.fullmatch(id_) else None
@@ -246,5 +273,5 @@ class RunStore:
             return None
         parsed = self._parsed.get(id_)
         if parsed is None or parsed[0] != stamp:
-            parsed = self._parsed[id_] = (stamp, Run.from_json(files.read_json(path)))
+            parsed = self._parsed[id_] = (stamp, files.read_json(path, Run.from_json))
         return parsed[1]

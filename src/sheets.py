@@ -141,5 +141,6 @@ class SheetStore:
         if run.status is not Status.RUNNING:
             columns = dict(zip(Mark._fields, zip(*marks.values(), strict=True), strict=False))
             content = orjson.dumps({"grades_bytes": size, **columns})
-            files.write(self._runs.folder(run) / "marks.json", content)
+            with suppress(OSError):  # A full disk must not keep a run from being read.
+                files.write(self._runs.folder(run) / "marks.json", content)
         return marks

@@ -187,3 +187,42 @@ def test_the_gate_writes_markdown_and_junit_without_gold(team):
     suite = ElementTree.parse(team.folder / "gate.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("3", "2")
     assert "secret-" not in markdown + json.dumps(result) + str(ElementTree.tostring(suite))
+
+
+def test_a_fall_that_hides_in_to_check_is_not_passed(team):
+    team.provider.script = lambda call: error(400)
+    team.judge("new", [0, *range(9, 80)], count=COUNT, code=3)
+    result = team.json("gate", "new", "--baseline", "base", "--unaudited", code=3)
+    assert (result["broken"], "fell by 8.0" in result["reasons"][0]) == ([], True)
+    assert "changes by -8.0" in team.run("compare", "base", "new").out
+
+
+def test_a_name_means_its_latest_submission_even_after_a_rescore(team):
+    team.judge("release", range(40), count=COUNT)
+    team.import_gold(gold_rows(COUNT + 1))
+    team.judge("release", range(80), count=COUNT)
+    team.judge("build", range(40), count=COUNT)
+    team.json("rescore")
+    team.json("gate", "build", "--baseline", "release", "--unaudited", code=1)
+    team.json("gold", "discard")
+    assert team.json("show", "base")["total"] == COUNT
+
+
+def test_a_sheet_is_refused_for_other_answers_than_it_showed(team):
+    team.json("audit", "sample", "base", "--out", "s.jsonl")
+    team.file("s.jsonl", [row | {"label": "correct"} for row in read_rows(team.folder / "s.jsonl")])
+    drawn_from = team.json("show", "base")["id"]
+    team.judge("base", range(40), count=COUNT)
+    assert "other answers" in team.refused("audit", "label", "base", "s.jsonl")
+    assert team.json("audit", "label", drawn_from, "s.jsonl")["labelled"] == COUNT
+
+
+def test_drawing_again_does_not_freshen_old_labels(team):
+    label(team, "base", [f"q{n}" for n in range(COUNT)], range(80))
+    old = [
+        row | {"at": "2020-01-01T00:00:00+00:00"}
+        for row in read_rows(team.data / "human/labels.jsonl")
+    ]
+    team.file("data/human/labels.jsonl", old)
+    sample(team, "base", size=COUNT)
+    assert team.json("audit", "report", "base")["trust"] == "stale"

@@ -171,3 +171,8 @@ def test_the_server_copies_human_work_unasked(team):
     with team.serving():
         [copy] = until(lambda: human_backups.kept(Settings.load()))
     assert (copy / "gold" / "answers_gold.jsonl").read_bytes() == team.gold_path.read_bytes()
+
+
+def test_a_command_copies_human_work_unasked(ready):
+    [copy] = human_backups.kept(Settings.load())
+    assert (copy / "gold" / "answers_gold.jsonl").read_bytes() == ready.gold_path.read_bytes()

@@ -14,7 +14,7 @@ from src.errors import ArenaError, Conflict
 from src.formats import Upload
 from src.generation import documents, sections
 from src.generation.documents import Document
-from src.generation.vetting import Seen, find_quote
+from src.generation.vetting import Seen, as_written
 from src.gold_versioning import revision
 from src.operations import candidates, gold_edits
 from src.records import GoldRow, Source
@@ -187,10 +187,10 @@ def test_a_long_text_loses_no_word_and_any_run_of_its_words_is_found(words, data
     assert kept == all_words[: len(kept)]
     assert len(all_words) - len(kept) < 4
     run = words[data.draw(st.integers(0, len(words) - 2)) :]
-    quote = find_quote(" ".join(run).upper(), text)
+    quote = as_written(" ".join(run).upper(), text)
     assert quote in text
     assert re.findall(r"\w+", quote) == run
-    assert find_quote(" ".join([*run, "absent"]), text) == ""
+    assert as_written(" ".join([*run, "absent"]), text) == ""
 
 
 def test_an_archive_is_read_as_people_pack_it():

@@ -167,3 +167,18 @@ def test_a_word_diff_spells_both_texts(old, new):
     pieces = word_diff(old, new)
     assert "".join(text for kind, text in pieces if kind != "added") == old
     assert "".join(text for kind, text in pieces if kind != "removed") == new
+
+
+def test_merging_keeps_what_a_row_lacks_and_matches_rows_without_ids_by_question(team):
+    rows = [row | {"critical": True} for row in gold_rows(3)]
+    team.import_gold(rows)
+    short = {key: rows[1][key] for key in ("id", "question")} | {"answer": "b"}
+    team.import_gold([rows[0] | {"tags": [], "answer": "a"}, short], "--merge")
+    (team.folder / "fix.csv").write_text(
+        f"Вопрос;Эталон\n{rows[2]['question']};c\n", encoding="utf-8"
+    )
+    team.json("gold", "import", "fix.csv", "--merge")
+    del rows[0]["tags"]
+    assert read_rows(team.gold_path) == [
+        r | {"answer": a} for r, a in zip(rows, "abc", strict=True)
+    ]

@@ -129,6 +129,14 @@ def test_migrated_runs_are_reviewed_and_rescored_and_a_lost_answer_is_not_judged
     assert "Only the figures" in team.refused("compare", "ancient.jsonl", "a.jsonl")
 
 
+def test_an_old_override_does_not_outrank_a_newer_verdict(team, old):
+    team.import_gold(FIRST)
+    team.json("judge", team.file("now.jsonl", [{"id": "q1", "answer": "Не тот q1"}]))
+    team.json("override", "now", "q1", "wrong")
+    team.json("migrate", old)
+    assert team.items("a.jsonl")["q1"]["human"] == "wrong"
+
+
 def test_an_arenas_own_gold_stays_active(ready, old):
     notes = ready.json("migrate", old)["notes"]
     assert read_rows(ready.gold_path) == gold_rows()

@@ -11,6 +11,7 @@ from src.llm.request import Unreadable
 from src.operations.human_labels import labelled
 from src.records import Answer, Case, GoldRow
 from src.submission import checks, rulings
+from src.submission.quotes import find_quote
 from tests.team import answer_rows, gold_rows
 
 PASSAGES = ("Склад открыт\nс 9 до 18 часов.", "Пропуск выдаёт охрана на входе.")
@@ -30,6 +31,7 @@ def checked(given, text):
         ([{"not_contains": "sorry"}], "28 days", "Sorry, no"),
         ({"regex": r"\bдн\w+"}, "28 дней", "полдня"),
         ({"number": {"value": 1500, "tolerance": 1}}, "около 1 500,5 руб.", "150 руб."),
+        ({"number": [2024, 15]}, "On 15 March 2024", "In 2024"),
         ({"number": -5}, "It is -5 outside", "It is 5 outside"),
         (
             {"json_schema": SCHEMA},
@@ -96,6 +98,13 @@ def read(reply, rubric="groundedness"):
 )
 def test_only_quotes_that_are_really_there_support_a_claim(claims, verdict):
     assert read({"claims": claims}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("quote", "text"), [("5 days", "2.5 days"), ("fee is 5", "fee is -5"), ("x > 5", "x < 5")]
+)
+def test_a_quote_with_another_figure_is_not_found(quote, text):
+    assert (find_quote(quote, text), find_quote(text, f"So {text}.")) == (None, (3, 3 + len(text)))
 
 
 def test_a_found_quote_knows_its_place():

@@ -285,3 +285,13 @@ def test_doctor_calls_each_judge_once_and_names_what_is_wrong(ready):
     assert "API_KEY" in ready.json("doctor", code=3)["checks"][-1]["detail"]
     (ready.data / "runs" / run["id"] / "grades.jsonl").write_bytes(b"")
     assert run["id"] in str(ready.json("doctor", code=2))
+
+
+def test_hiding_and_renaming_outlast_a_rescore(ready):
+    first, second = ready.judge("a", [1]), ready.judge("b", [1, 2])
+    ready.import_gold(gold_rows(9))
+    ready.json("rescore")
+    ready.json("edit", first["id"], "--hidden")
+    ready.json("edit", second["id"], "--name", "kept")
+    ready.import_gold(gold_rows(8))
+    assert [run["name"] for run in ready.json("rescore")["runs"]] == ["kept"]

@@ -197,3 +197,18 @@ def test_markdown_hides_none_of_the_answer():
         "<answer>42</answer> $$5$$\n\n[note]: https://example.com/a\n\n| a |\n|-|\n| b |"
     )
     assert all(part in html for part in ("&lt;answer&gt;42", "$$5$$", "[note]:", "<td>b</td>"))
+
+
+def test_a_submitter_learns_nothing_of_the_golds_checks_or_faults(team, site):
+    team.import_gold([gold_rows()[0] | {"checks": {"contains": "secret"}}])
+    with client(site, SUBMIT_PASSWORD) as http:
+        guesses = [json.dumps({"id": "q0", "answer": guess}) for guess in ("secret", "other")]
+        assert {http.post("/api/runs?dry_run=1", content=g).json()["calls"] for g in guesses} == {1}
+        for fault in ({"checks": {"regex": "(secret"}}, {"critical": "secret"}):
+            team.file("data/gold/answers_gold.jsonl", [gold_rows()[0] | fault])
+            said = http.post("/api/runs", content=guesses[0]).text + str(act(http, "pulse"))
+            assert ("Tell an editor" in said, "secret" in said, "answers_gold" in said) == (
+                True,
+                False,
+                False,
+            )

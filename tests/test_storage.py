@@ -167,3 +167,13 @@ def test_doctor_names_every_damaged_log_and_an_altered_copy_of_the_gold(ready):
     pinned.write_bytes(pinned.read_bytes().replace(b"secret-1", b"secret-2"))
     report = str(ready.json("doctor", code=2))
     assert all(name in report for name in ("labels.jsonl", "feature.jsonl", pinned.name))
+
+
+def test_a_damaged_run_leaves_the_board_standing_and_no_namesake_takes_its_place(ready, caplog):
+    ready.judge("a", [1])
+    record = ready.data / "runs" / ready.judge("a", [1, 2])["id"] / "run.json"
+    record.write_text("{}")
+    assert ready.board() == [(1, "a")]
+    assert "left off the boards" in caplog.text
+    assert f"{record} is damaged" in ready.refused("show", "a")
+    assert str(record) in str(ready.json("doctor", code=2))

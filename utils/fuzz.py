@@ -64,7 +64,7 @@ TARGETS = {
         replies,
         [
             b'<think>a</think>```json\n{"shortcomings": ["a"], "reason": "\\ud83c", "score": 0}```',
-            '{"claims": [{"claim": "a", "passage": 1, "quote": "в Казани", "status": "supported"}]}'.encode(),
+            '{"claims": [{"passage": 1, "quote": "в Казани", "status": "supported"}]}'.encode(),
         ],
     ),
 }

@@ -85,3 +85,11 @@ def compare(
         elif before is Verdict.CORRECT and after is not Verdict.CORRECT:
             broken.append(id_)
     return Comparison(fixed, broken, unsure, compared)
+
+
+def compare_scores(
+    ids: Iterable[str], base: Mapping[str, Verdict], new: Mapping[str, Verdict]
+) -> Comparison:
+    """The same with ToCheck counted as not correct, as it is in the score and the places."""
+    passed = ({i: v for i, v in run.items() if v is Verdict.CORRECT} for run in (base, new))
+    return compare(ids, *passed)

@@ -44,26 +44,33 @@ def decide(
     comparison: Comparison,
     *,
     critical: Collection[str],
+    by_score: Comparison | None = None,
     critical_in_doubt: Sequence[str] = (),
     doubts: Sequence[Message] = (),
     margin: float | None = None,
 ) -> Decision:
-    failures = []
+    """`by_score` counts ToCheck as not correct. A fall that only it shows is an open question."""
+    failures, open_questions = [], []
     if broken := [id_ for id_ in comparison.broken if id_ in critical]:
         failures.append(Message("Critical questions broke: {ids}.", ids=", ".join(broken)))
+    if fall := _fall(comparison, margin):
+        failures.append(fall)
+    elif by_score and (fall := _fall(by_score, margin)):
+        open_questions += [fall, Message("The outcome depends on answers that are ToCheck.")]
+    if ids := ", ".join(critical_in_doubt):
+        open_questions.append(Message("Critical questions are ToCheck: {ids}.", ids=ids))
+    return weigh(doubts, failures, open_questions)
+
+
+def _fall(comparison: Comparison, margin: float | None) -> Message | None:
     fall = -(comparison.delta or 0.0)
     points = f"{fall * 100:.1f}"
     if fall > 0 and comparison.significant:
         p = f"{comparison.p_value:.2g}"
-        failures.append(Message("The score fell by {points} points (p = {p}).", points=points, p=p))
-    elif margin is not None and fall > margin:
-        failures.append(
-            Message("The score fell by {points} points, past the margin.", points=points)
-        )
-    open_questions = []
-    if ids := ", ".join(critical_in_doubt):
-        open_questions.append(Message("Critical questions are ToCheck: {ids}.", ids=ids))
-    return weigh(doubts, failures, open_questions)
+        return Message("The score fell by {points} points (p = {p}).", points=points, p=p)
+    if margin is not None and fall > margin:
+        return Message("The score fell by {points} points, past the margin.", points=points)
+    return None
 
 
 def weigh(

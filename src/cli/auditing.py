@@ -43,13 +43,16 @@ from .terminal import decimal, percent, with_interval
 def sample(arena: Arena, args: Namespace) -> Result:
     """Draw a random sample of a run's answers, to be labelled without seeing the verdicts."""
     sheet = judged_sheet(arena, arena.runs.get(args.run))
+    if args.out:
+        write_table([], args.out.suffix)  # Refuses a format before the draw is stored.
     draw = auditing.draw(arena, sheet.run, size=args.size, seed=args.seed, author=author(args))
     items = [auditing.blind_item(sheet, id_) for id_ in draw.ids]
     if args.out:
         rows = auditing.sheet_to_fill(sheet, draw.ids)
         write_export(arena, args.out, write_table(rows, args.out.suffix))
     said = f"Drew {len(items)} answers with seed {draw.seed}. Label them on the run's Audit page, "
-    said += f"or fill in {args.out or 'a sheet from --out'} and pass it to: rag-arena audit label"
+    said += f"or fill in {args.out or 'a sheet from --out'} and run: "
+    said += f"rag-arena audit label {sheet.run.id} FILE"
     return Result({"items": items, "seed": draw.seed}, lambda: terminal.say(said))
 
 
@@ -70,6 +73,11 @@ def label(arena: Arena, args: Namespace) -> Result:
     terminal.note_columns(read["columns"])
     if read["skipped"]:
         terminal.note(f"Skipped {read['skipped']} labels of questions that the run did not answer.")
+    if read["replaced"]:
+        terminal.note(
+            f"Changed {read['replaced']} earlier labels by {author(args)}. "
+            "A second person's labels need their own --author."
+        )
     return report(arena, args)
 
 

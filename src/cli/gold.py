@@ -46,7 +46,12 @@ def import_gold(arena: Arena, args: Namespace) -> Result:
     terminal.note_columns(plan.columns)
     if args.dry_run:
         return _changes(plan.changes)
-    gold_edits.apply_import(arena, plan, author=author(args))
+    state = arena.gold.state()
+    replaced = gold_edits.apply_import(arena, plan, author=author(args))
+    if replaced and state and state.saved and not args.merge:
+        terminal.note(
+            f"This replaced an open draft. To get it back: rag-arena gold restore {replaced}"
+        )
     return _state(arena, **gold_diff.count_changes(plan.changes))
 
 

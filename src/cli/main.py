@@ -10,6 +10,7 @@ from .. import __version__
 from ..envs import Settings
 from ..errors import ArenaError, JudgeStopped, in_english
 from ..formats import AmbiguousColumns
+from ..operations import housekeeping
 from . import (  # noqa: F401  (importing them declares their commands)
     auditing,
     comparing,
@@ -57,12 +58,16 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = build_parser().parse_args(argv)
     try:
-        result: Result = args.handler(Settings.load(), args)
+        settings = Settings.load()
+        result: Result = args.handler(settings, args)
+        housekeeping.after_command(settings)
     except (ArenaError, OSError) as error:
         terminal.note(f"error: {error}")
         if isinstance(error, AmbiguousColumns):
             terminal.note(f"Choose one with --column {error.field}=NAME")
-        return Exit.UNTRUSTED if isinstance(error, JudgeStopped) else Exit.BAD_INPUT
+        if not isinstance(error, JudgeStopped):
+            return Exit.BAD_INPUT
+        result = Result({"error": str(error)}, exit=Exit.UNTRUSTED)
     except KeyboardInterrupt:
         terminal.note("Interrupted. The same command goes on from here.")
         return _INTERRUPTED

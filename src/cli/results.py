@@ -126,6 +126,8 @@ def list_runs(arena: Arena, args: Namespace) -> Result:
 def override(arena: Arena, args: Namespace) -> Result:
     """Overrule the judge on one answer, in every run that gave the same answer."""
     verdict = None if args.verdict == "clear" else Verdict(args.verdict)
+    if arena.runs.get(args.run).published_from:
+        terminal.note("A published row keeps its figures. Publish again to count this verdict.")
     mark = verdicts.override(
         arena, arena.sheet(args.run), args.id, verdict, author=author(args), note=args.note
     )

@@ -7,6 +7,7 @@ from enum import StrEnum
 from ..formats.ids import derived_id
 from ..records import GoldRow
 from ..submission.builtin.words import Role, is_russian, word
+from ..submission.quotes import find_quote
 from .asking import Proposal
 from .sections import Section
 
@@ -15,7 +16,6 @@ UNANSWERABLE = "unanswerable"
 _LONGEST_ANSWER = 400
 _SAME_WORDS = 0.7
 _WORD = re.compile(r"[^\W_]+")
-_LINK_TARGET = re.compile(r"(?<=\])\([^\s()]*\)")
 _CLOSING = re.compile(r"[%»”\")*_`]*[.!?]?")
 _THOUSANDS = re.compile(r"(?<=\d)[,\s](?=\d{3}\b)")
 _POINTS_AT_THE_TEXT = re.compile(
@@ -48,7 +48,7 @@ def answerable_row(proposal: Proposal, section: Section) -> GoldRow | Flaw:
     question, answer = proposal.question, proposal.answer
     if flaw := question_flaw(question, section) or _answer_flaw(proposal, section):
         return flaw
-    if not (quote := find_quote(proposal.quote, section.text)):
+    if not (quote := as_written(proposal.quote, section.text)):
         return Flaw.QUOTE_NOT_FOUND
     return GoldRow(derived_id(question), question, answer, section.context, extra={"quote": quote})
 
@@ -83,27 +83,18 @@ def _answer_flaw(proposal: Proposal, section: Section) -> Flaw | None:
     return Flaw.GIVES_ANSWER_AWAY if facts and facts <= terms(proposal.question) else None
 
 
-def find_quote(quote: str, text: str) -> str:
-    """The text's own spelling of the quote: the same words, whatever the case and markup."""
-    wanted = [word(token).plain for token in _WORD.findall(_without_links(quote))]
-    found = list(_WORD.finditer(_without_links(text)))
-    words = [word(match[0]).plain for match in found]
-    for start in range(len(words)) if len(wanted) > 1 else ():
-        if words[start : start + len(wanted)] == wanted:
-            end = found[start + len(wanted) - 1].end()
-            closing = _CLOSING.match(text, end)
-            return text[found[start].start() : closing.end() if closing else end]
-    return ""
+def as_written(quote: str, text: str) -> str:
+    """The text's own spelling of the quote, with the marks that close it; "" if it is not there."""
+    if not (span := find_quote(quote, text)):
+        return ""
+    closing = _CLOSING.match(text, span[1])
+    return text[span[0] : closing.end() if closing else span[1]]
 
 
 def terms(text: str) -> frozenset[str]:
     """The stems of the words that carry meaning."""
     words = map(word, _WORD.findall(text))
     return frozenset(w.stem for w in words if w.role in (Role.CONTENT, Role.NEGATION))
-
-
-def _without_links(text: str) -> str:
-    return _LINK_TARGET.sub(lambda target: " " * len(target[0]), text)
 
 
 def _numbers(text: str) -> set[str]:

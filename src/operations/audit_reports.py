@@ -78,7 +78,13 @@ def audit_of(sheet: Sheet, sample: Sample, votes: Mapping[str, Votes]) -> Audit:
             )
             for mark, human in seen
         ]
-    times = [max(label.at, sample.drawn_at.get(id_, "")) for id_, label in labels.items()]
+    # A label from another run measures this one from the day it was drawn for it.
+    times = [
+        label.at
+        if label.audit_id == sheet.run.audit_id
+        else max(label.at, sample.drawn_at.get(id_, ""))
+        for id_, label in labels.items()
+    ]
     return Audit(sheet, sampled, observations, strata, median_low(times) if times else None)
 
 

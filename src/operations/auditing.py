@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable
 from .. import files, rubrics
 from ..analysis import sampling
 from ..arena import Arena
-from ..audits import Draw, Label, Sample
+from ..audits import NO_VOTES, Draw, Label, Sample
 from ..errors import ArenaError
-from ..formats import Upload, read_labels
+from ..formats import Upload, read_labels, read_table
 from ..records import CORRECTNESS, Json, Verdict
 from ..runs import Run
-from ..sheets import Sheet
+from ..sheets import Mark, Sheet
 from .verdicts import judged_sheet
 
 USUAL_SIZE = 100
@@ -92,14 +92,33 @@ def _verdict_of(run: Run, score: int) -> Verdict:
 
 
 def sheet_to_fill(sheet: Sheet, ids: Iterable[str]) -> list[Json]:
-    return [blind_item(sheet, id_) | {"label": ""} for id_ in ids if id_ in sheet.marks]
+    """`seal` ties a row to the gold and answer that its labeller saw."""
+    marks = (sheet.marks[id_] for id_ in ids if id_ in sheet.marks)
+    return [blind_item(sheet, mark.id) | {"label": "", "seal": _seal(mark)} for mark in marks]
+
+
+def _seal(mark: Mark) -> str:
+    return f"s{mark.key[:12]}"  # A letter first, or a spreadsheet might take it for a number.
 
 
 def label_from_file(
     arena: Arena, run: Run, upload: Upload, *, author: str, settles: bool = False
 ) -> Json:
-    sheet = judged_sheet(arena, run)
+    sheet, votes = judged_sheet(arena, run), arena.audits.votes()
     parsed = read_labels(upload, sheet.gold.rows, levels=levels_of(run))
+    seals = {row.get("seal") for row in read_table(upload).rows if isinstance(row.get("seal"), str)}
+    if strange := seals - {"", *map(_seal, sheet.marks.values())}:
+        raise ArenaError(
+            "Rows of this sheet show other answers or gold than “{run}” has: {count}. Name the "
+            "run that it was drawn from, by its id.",
+            run=run.name,
+            count=len(strange),
+        )
     known = [row for row in parsed.rows if row[0] in sheet.marks]
+    own = (
+        (votes.get(sheet.marks[i].key, NO_VOTES).by_author.get(author), said) for i, said in known
+    )
+    replaced = sum(said not in (before.label, before.score) for before, said in own if before)
     label(arena, sheet, known, author=author, settles=settles)
-    return {"read": len(known), "skipped": len(parsed.rows) - len(known), "columns": parsed.columns}
+    counts = {"read": len(known), "skipped": len(parsed.rows) - len(known)}
+    return counts | {"replaced": 0 if settles else replaced, "columns": parsed.columns}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from ..analysis import gate as gating
-from ..analysis.compare import Comparison, compare
+from ..analysis.compare import Comparison, compare, compare_scores
 from ..arena import Arena
 from ..errors import ArenaError, Message
 from ..records import Json, JudgeSetup, Verdict
@@ -35,6 +35,14 @@ def obstacle(base: Run, new: Run) -> Message | None:
     return None
 
 
+def beside(arena: Arena, base: Run, new: Run) -> Run:
+    """`base`, or its re-scored self where only that stands on the board of `new`."""
+    if base.board == new.board or base.published_from:
+        return base
+    there = (r for r in boards.placed_runs(arena) if r.board == new.board and not r.published_from)
+    return next((run for run in there if run.submission == base.submission), base)
+
+
 class Pair:
     def __init__(self, arena: Arena, base: Run, new: Run, *, human: bool) -> None:
         self._arena = arena
@@ -43,6 +51,7 @@ class Pair:
         self.before, self.after = verdicts_of(self.base, standing), verdicts_of(self.new, standing)
         self.ids = [id_ for id_ in self.new.gold.by_id if id_ in self.base.gold.by_id]
         self.comparison = compare(self.ids, self.before, self.after)
+        self.by_score = compare_scores(self.ids, self.before, self.after)
 
     def critical(self) -> set[str]:
         """Marked in the active gold; for a question that has left it, as the run had it."""
@@ -88,8 +97,9 @@ def _figures(comparison: Comparison) -> Json:
     return {name: getattr(comparison, name) for name in (*names, "detectable")}
 
 
-def conclusion(comparison: Comparison) -> list[Message]:
+def conclusion(pair: Pair) -> list[Message]:
     """What the figures mean, in plain sentences."""
+    comparison = pair.comparison
     if comparison.delta is None:
         return [Message("Every question is ToCheck in one of the runs, so nothing can be said.")]
     points = f"{abs(comparison.delta) * 100:.1f}"
@@ -106,16 +116,19 @@ def conclusion(comparison: Comparison) -> list[Message]:
         said = [Message("The new run is worse, by {points} points.", points=points)]
     if count := len(comparison.unsure):
         said.append(Message("Questions left out as ToCheck: {count}.", count=count))
+        change = f"{(pair.by_score.delta or 0) * 100:+.1f}"
+        said.append(Message("With them, the score changes by {points} points.", points=change))
     return said
 
 
 def compare_runs(arena: Arena, base: Run, new: Run, *, human: bool = False) -> Json:
+    base = beside(arena, base, new)
     if why := obstacle(base, new):
         raise ArenaError(why.template, problems=(), **why.values)
     pair = Pair(arena, base, new, human=human)
     return {
         **_figures(pair.comparison),
-        "conclusion": conclusion(pair.comparison),
+        "conclusion": conclusion(pair),
         "changed": pair.changed(),
         "by_tag": pair.by_tag(),
         **pair.runs(),
@@ -132,7 +145,7 @@ def level_with_leader(arena: Arena, board: boards.Board, *, human: bool) -> set[
 
     def is_level(run: Run) -> bool:
         verdicts = verdicts_of(arena.sheets.open(run), standing)
-        return not compare(best | verdicts, best, verdicts).significant
+        return not compare_scores(best | verdicts, best, verdicts).significant
 
     return {run.id for run in others if run.has_answers and is_level(run)}
 
@@ -148,6 +161,7 @@ def gate(
 ) -> Json:
     if margin is not None and not 0 <= margin < 1:
         raise ArenaError("The margin is a fraction from 0 to 1: three points are 0.03.")
+    baseline = beside(arena, baseline, run)
     pair = Pair(arena, baseline, run, human=human)
     if why := obstacle(baseline, run):
         decision = gating.Decision(gating.Outcome.CANNOT_TELL, [why])
@@ -159,11 +173,12 @@ def gate(
         decision = gating.decide(
             pair.comparison,
             critical=critical,
+            by_score=pair.by_score,
             critical_in_doubt=[id_ for id_ in in_doubt if _may_have_broken(pair, id_)],
             doubts=_doubts(arena, pair, unaudited=unaudited),
             margin=margin,
         )
-        figures = _figures(pair.comparison) | {"conclusion": conclusion(pair.comparison)}
+        figures = _figures(pair.comparison) | {"conclusion": conclusion(pair)}
     return {**decision.to_json(), **figures, "changed": pair.changed(), **pair.runs()}
 
 

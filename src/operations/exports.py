@@ -44,6 +44,7 @@ def comparison_file(arena: Arena, base: Run, new: Run, suffix: str, *, human: bo
         raise ArenaError("A comparison is written as .html.")
     from ..reports.html import comparison_report
 
+    base = comparing.beside(arena, base, new)
     result = comparing.compare_runs(arena, base, new, human=human)
     sides = ({row["id"]: row for row in run_rows(arena, run)} for run in (base, new))
     return comparison_report(result, *sides)

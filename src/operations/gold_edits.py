@@ -1,12 +1,14 @@
 """The ways in which people change the gold. Each lands in the draft."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from .. import files
 from ..arena import Arena
 from ..errors import ArenaError, NotFound
-from ..formats import Upload, read_gold
+from ..formats import Upload, read_gold, read_table
+from ..formats.ids import derived_id
 from ..gold import Gold
 from ..gold_diff import RowChange, diff
 from ..records import GoldRow, Json
@@ -63,25 +65,46 @@ def plan_import(arena: Arena, upload: Upload, *, merge: bool = False) -> Import:
     parsed, state = read_gold(upload), arena.gold.state()
     checks.validate(parsed.rows)
     active = state.active if state else Gold(())
-    result = Gold(parsed.rows)
+    rows = _under_known_ids(parsed.rows, active)
     if merge:
-        given = set(parsed.columns)
-        updates = {row.id: _merged(active.by_id.get(row.id), row, given) for row in parsed.rows}
-        result = Gold((active.by_id | updates).values())
+        given = (
+            {field for field, column in parsed.columns.items() if column in cells}
+            for cells in read_table(upload).rows
+        )
+        updates = {
+            r.id: _merged(active.by_id.get(r.id), r, g) for r, g in zip(rows, given, strict=True)
+        }
+        rows = list((active.by_id | updates).values())
+    result = Gold(rows)
     seen = active.digest if state else ""
     return Import(result, diff(active, result), parsed.columns, seen, merge)
 
 
-def apply_import(arena: Arena, plan: Import, *, author: str, seen: str | None = None) -> None:
-    """`seen` is that of an earlier plan, if that one is what the person looked at."""
+def apply_import(arena: Arena, plan: Import, *, author: str, seen: str | None = None) -> str | None:
+    """`seen` is that of an earlier plan, if that one is what the person looked at.
+
+    Returns the version name under which the gold before it can be restored.
+    """
     how = "merge" if plan.merge else "import"
-    arena.gold.replace(
+    return arena.gold.replace(
         plan.result, how=how, seen=plan.seen if seen is None else seen, author=author
     )
 
 
+def _under_known_ids(rows: list[GoldRow], active: Gold) -> list[GoldRow]:
+    """A row that came without an id takes that of the same question, if the gold asks it once."""
+    if not any(row.id == derived_id(row.question) for row in rows if row.id not in active.by_id):
+        return rows
+    owners = defaultdict(list)
+    for row in active.rows:
+        owners[derived_id(row.question)].append(row.id)
+    taken = {row.id for row in rows}
+    known = {made: ids[0] for made, ids in owners.items() if len(ids) == 1 and ids[0] not in taken}
+    return [replace(row, id=known.get(row.id, row.id)) for row in rows]
+
+
 def _merged(old: GoldRow | None, new: GoldRow, given: set[str]) -> GoldRow:
-    """`new`, with what `old` has in the columns that the uploaded file lacks."""
+    """`new`, with what `old` has in the fields that the uploaded row lacks."""
     if old is None:
         return new
     kept = {name: getattr(old, name) for name in {"context", "aliases", "tags", "critical"} - given}

@@ -79,6 +79,7 @@ class _Progress:
         run = self.save(status, failure)
         with suppress(OSError):  # The run is saved, and housekeeping derives the file later.
             boards.write_csv(self._arena)
+        self._arena.sheets.open(run)  # Its index is made now, not when a person first waits for it.
         tally = run.tally
         counts = f"{tally.correct} of {tally.total} correct, {tally.errors} errors"
         # The template alone: a failure's values may quote the judge, and so the gold.

@@ -14,7 +14,7 @@ from ..gold_history import VERSION_FORMAT
 from ..migration import conversion
 from ..migration.source import LEGACY, OldGold, OldRun, Source
 from ..overrides import Override
-from ..records import Json
+from ..records import Answer, Json
 from ..runs import GoldRef, Run, Status
 from . import boards
 from .submissions import answers_digest, pin_gold
@@ -106,7 +106,7 @@ class _RunMover:
         self._arena, self._report, self._versions, self._latest = arena, report, versions, latest
         self._existing = {run.id: run for run in arena.runs.all()}
         self._seen: Counter[str] = Counter()
-        self._by_filename: dict[str, Run] = {}
+        self._by_answers: dict[tuple[str, str], Run] = {}
         self.by_label: dict[str, Run] = {}
         self.published_verdicts: dict[str, Json] = {}
 
@@ -117,7 +117,7 @@ class _RunMover:
         run = self._existing.get(id_) or self._create(old, id_)
         self.by_label[old.label] = run
         if run.has_answers:
-            self._by_filename[old.filename] = run
+            self._by_answers[old.filename, _kept(self._arena.runs.answers(run))] = run
         given = {d["id"]: d["human_override"] for d in old.details or () if d.get("human_override")}
         if given:
             self.published_verdicts[old.label] = given
@@ -132,7 +132,7 @@ class _RunMover:
         shown, counted = conversion.tally(old, grades, gold)
         if grades and (shown.correct, shown.wrong) != (counted.correct, counted.wrong):
             self._report.notes.append(f"{old.label}: its details disagree with the figures shown.")
-        original = self._by_filename.get(_PUBLISHED.sub("", old.filename))
+        original = self._by_answers.get((_PUBLISHED.sub("", old.filename), _kept(answers)))
         time = old.time.isoformat(timespec="microseconds")
         run = Run(
             id=id_,
@@ -170,6 +170,10 @@ class _RunMover:
         return pin_gold(self._arena, gold, "active" if is_latest else next(iter(same), LEGACY))
 
 
+def _kept(answers: list[Answer]) -> str:
+    return answers_digest(answer for answer in answers if not answer.lost)
+
+
 def _move_overrides(arena: Arena, report: Report, source: Source, mover: _RunMover) -> None:
     given = source.overrides()
     reviewed = {mover.by_label[label].id for label in given if label in mover.by_label}
@@ -188,7 +192,16 @@ def _move_overrides(arena: Arena, report: Report, source: Source, mover: _RunMov
             if run and verdict and id_ in marks:
                 action = files.digest([run.id, id_, verdict])
                 entries.append(
-                    Override(marks[id_].key, id_, run.id, verdict, AUTHOR, run.created, action)
+                    Override(
+                        marks[id_].key,
+                        id_,
+                        run.id,
+                        verdict,
+                        AUTHOR,
+                        run.created,
+                        action,
+                        migrated=True,
+                    )
                 )
             else:
                 report.unread.append(

@@ -1,7 +1,7 @@
 """Renaming, annotating, hiding and restoring a run. None of it touches a figure."""
 
 from ..arena import Arena
-from ..runs import Run
+from ..runs import Run, Status
 from . import boards
 from .submissions import run_name
 from .verdicts import checked_note
@@ -24,6 +24,19 @@ def relabel(
         "group": group and run_name(group),
         "system": system and run_name(system),
     }
-    run = arena.runs.update(run, **{key: new for key, new in changes.items() if new is not None})
+    changes = {key: new for key, new in changes.items() if new is not None}
+    for twin in _re_scores(arena, run):
+        arena.runs.update(twin, **changes)
+    run = arena.runs.update(run, **changes)
     boards.write_csv(arena)
     return run
+
+
+def _re_scores(arena: Arena, run: Run) -> list[Run]:
+    """The same submission on other boards. They change together, or a re-score would undo it."""
+
+    def is_whole(other: Run) -> bool:
+        return other.status is Status.DONE and other.competes and not other.published_from
+
+    twins = (r for r in arena.runs.all() if r.submission == run.submission and r.id != run.id)
+    return list(filter(is_whole, twins)) if is_whole(run) else []

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from .. import files
 from ..arena import Arena
+from ..envs import BUILTIN_JUDGE, LOCAL_JUDGE
 from ..errors import ArenaError
 from ..formats import Upload, holds_gold_and_answers, read_answers
 from ..gold import Gold
@@ -88,9 +89,17 @@ def check(
     return Submission(name, parsed.rows, cases, columns, gold, gold_version, judge, first, labels)
 
 
-def preview(arena: Arena, submission: Submission) -> Json:
-    """What grading the submission would cover and take."""
-    skipped = submission.skipped_ids
+def preview(arena: Arena, submission: Submission, *, exact: bool = True) -> Json:
+    """What grading the submission would cover and take.
+
+    The exact count of calls shows which answers meet the gold's checks, so it is only for those
+    who may see the gold. Others get the most that it can be.
+    """
+    skipped, cases, judge = submission.skipped_ids, submission.cases, submission.judge
+    if exact:
+        calls = arena.judges.calls_needed(cases, judge, attempt=attempt_of(judge, "unsent"))
+    else:
+        calls = len(cases) * judge.repeats * len(set(judge.models) - {BUILTIN_JUDGE, LOCAL_JUDGE})
     return {
         "name": submission.name,
         "judge": submission.judge.name,
@@ -100,9 +109,7 @@ def preview(arena: Arena, submission: Submission) -> Json:
         "skipped": len(skipped),
         "skipped_ids": skipped[:_SKIPPED_IDS_SHOWN],
         "columns": submission.columns,
-        "calls": arena.judges.calls_needed(
-            submission.cases, submission.judge, attempt=attempt_of(submission.judge, "unsent")
-        ),
+        "calls": calls,
     }
 
 

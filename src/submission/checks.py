@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from ..errors import ArenaError, Message
+from ..errors import GoldFault, Message
 from ..records import Case, GoldRow, Opinion, Verdict
 
 NAME = "checks"
@@ -32,7 +32,7 @@ def validate(rows: Iterable[GoldRow]) -> None:
         except ValueError as error:
             problems.append(Message("Question {id}: {cause}", id=row.id, cause=error))
     if problems:
-        raise ArenaError(
+        raise GoldFault(
             "The gold has checks that cannot be used.", problems=problems[:_PROBLEMS_SHOWN]
         )
 
@@ -117,7 +117,11 @@ def _number(value: Any) -> Check:
     wanted, tolerance = given["value"], given["tolerance"]
 
     def check(text: str) -> str | None:
-        found = (a.value for a in Passage(text).amounts.values() if isinstance(a, Number))
+        found = [
+            figure
+            for a in Passage(text).amounts.values()
+            for figure in ([a.value] if isinstance(a, Number) else filter(None, (a.year, a.day)))
+        ]
         near = any(abs(figure - wanted) <= tolerance + 1e-12 * abs(wanted) for figure in found)
         return None if near else f"It has no number within {tolerance} of {wanted}."
 

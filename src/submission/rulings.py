@@ -1,6 +1,5 @@
 """Reading a judge's reply, for each kind of rubric."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +8,10 @@ from ..llm.replies import own_objects, storable
 from ..llm.request import Unreadable
 from ..records import Case, Claim, FailureKind, Json, Support, Verdict
 from ..rubrics import Kind, Rubric
+from .quotes import find_quote
 
 _KINDS = {kind.value: kind for kind in FailureKind}
 _BINARY = {0: "", 1: ""}
-_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,14 +103,3 @@ def _checked(claim: Json, passages: Sequence[str]) -> Claim:
         if span := find_quote(quote, passages[index]):
             return Claim(text, Support(status), quote, index, *span)
     return Claim(text, Support.QUOTE_NOT_FOUND, quote)
-
-
-def find_quote(quote: str, passage: str) -> tuple[int, int] | None:
-    """Where the quote's words stand in a row, whatever the case, spacing and punctuation."""
-    words = _WORD.findall(quote)
-    # One word proves nothing, unless it is a figure or all there is.
-    if not words or (len(words) == 1 and words[0].isalpha() and len(_WORD.findall(passage)) > 1):
-        return None
-    pattern = re.sub("[еёЕЁ]", "[её]", r"\W+".join(words))
-    found = re.search(rf"(?<!\w){pattern}(?!\w)", passage, re.IGNORECASE)
-    return found.span() if found else None

@@ -15,7 +15,7 @@ from ..errors import ArenaError, Conflict, Message
 from ..formats import AmbiguousColumns
 from ..operations.grading import explain
 from ..records import Json
-from .visits import Access, Site, Visit
+from .visits import Access, Site, Visit, fit_for
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ def server_function(site: Site, offered: Action) -> Callable[..., Response]:
         except ArenaError as error:
             # The template alone: its values may quote the gold.
             log.info("refused %s: %s", offered.name, error.message.template)
-            reply = {"error": describe_error(error)}
+            reply = {"error": describe_error(fit_for(request.state.user, error))}
         except OSError as error:
             reply = {"error": describe_error(storage_error(error))}
         except ValidationError:

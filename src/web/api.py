@@ -15,7 +15,7 @@ from ..operations import audit_reports, auditing, boards, comparing, gold_edits,
 from ..operations.review import Review
 from ..records import CORRECTNESS, Json
 from .actions import describe_error, storage_error
-from .visits import Access, Forbidden, Site, Visit, receive_upload
+from .visits import Access, Forbidden, Site, Visit, fit_for, receive_upload
 
 _STATUS: dict[type[ArenaError], int] = {Forbidden: 403, NotFound: 404, Conflict: 409}
 _FILE_BODY = {
@@ -58,7 +58,8 @@ def add_to(app: FastAPI) -> None:
         return {"status": "ok"}
 
     @app.exception_handler(ArenaError)
-    def refuse(_: Request, error: ArenaError) -> Response:
+    def refuse(request: Request, raised: ArenaError) -> Response:
+        error = fit_for(request.state.user, raised)
         body = {"error": str(error), "detail": describe_error(error)}
         return JSONResponse(body, _STATUS.get(type(error), 400))
 
@@ -97,7 +98,7 @@ def submit(
     submission = submissions.check(
         arena, file, gold_version=gold, may_bring_gold=editor, **manner, **labels
     )
-    preview = submissions.preview(arena, submission)
+    preview = submissions.preview(arena, submission, exact=editor)
     if dry_run:
         return preview
     claim = submissions.start(arena, submission, author=visit.user.name or author)

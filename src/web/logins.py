@@ -79,7 +79,9 @@ class Logins:
     def cookie_for(self, password: str, name: str) -> str:
         """A login that lasts only as long as its password stays in the settings."""
         name = "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME_LENGTH]
-        return self._signer.dumps([self._seal(password), name, secrets.token_hex(8)])
+        login = secrets.token_hex(8)
+        # Without a mark of their own, two people who give no name would be taken for one.
+        return self._signer.dumps([self._seal(password), name or f"#{login[:4]}", login])
 
     def user_of(self, cookie: str) -> User | None:
         try:

@@ -10,10 +10,10 @@ from cachetools import TTLCache
 from starlette.requests import Request
 
 from ..arena import Arena
-from ..errors import ArenaError, NotFound
+from ..errors import ArenaError, GoldFault, NotFound
 from ..formats import MAX_UPLOAD_BYTES, Upload, too_large
 from ..jobs import Jobs
-from .logins import Role, User
+from .logins import MAX_NAME_LENGTH, Role, User
 
 _UPLOAD_SECONDS = 3600
 
@@ -84,12 +84,23 @@ class Visit:
     uploads: Uploads
     user: User
 
+    def author(self, given_by: str) -> str:
+        """Work that waited in a browser is that of whoever did it, not of the next to log in."""
+        return given_by[:MAX_NAME_LENGTH] or self.user.name
+
     def may(self, access: Access) -> bool:
         needs_editor = access in (Access.EDIT, Access.DETAILS)
         needs_details = access in (Access.VERDICTS, Access.DETAILS)
         if needs_editor and self.user.role is not Role.EDITOR:
             return False
         return self.arena.settings.show_details or not needs_details
+
+
+def fit_for(user: User, error: ArenaError) -> ArenaError:
+    """The error as this user may read it."""
+    if isinstance(error, GoldFault) and user.role is not Role.EDITOR:
+        return ArenaError("The gold file cannot be read. Tell an editor.")
+    return error
 
 
 async def receive_upload(request: Request) -> bytes:

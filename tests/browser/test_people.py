@@ -86,8 +86,8 @@ def test_verdicts_outlive_an_ended_login_and_a_reload(team, run, visit):
     page.reload()
     page.fill("[name=password]", PASSWORD)
     page.keyboard.press("Enter")
-    expect(card(page, "q1")).to_have_attribute("data-verdict", "correct")
     saved(page)
+    expect(card(page, "q1").locator(".said.human")).to_contain_text("Анна")
     assert human(team) == {"q0": "wrong", "q1": "correct"}
 
 
@@ -142,6 +142,7 @@ def test_the_gold_is_searched_added_to_reverted_merged_and_restored(ready, visit
     expect(page.get_by_text("There is no draft.")).to_be_visible()
 
     click(page, "Versions", "link")
+    expect(page.get_by_text("Drafts that were discarded or replaced: 1")).to_be_visible()
     click(page, "Restore")
     confirm(page, "Restore")
     assert read_rows(ready.gold_path) == gold_rows()
@@ -163,3 +164,35 @@ def test_a_question_shows_every_run_and_a_run_is_renamed_hidden_and_restored(rea
     page.get_by_text("Hidden runs: 1").click()
     click(page, "Restore")
     expect(page.locator("table.board .name")).to_have_text(["new", "первый"])
+
+
+def test_two_people_without_names_are_not_taken_for_one(team, run, visit):
+    first, second = visit("", run), visit("", run)
+    press(first, "3")
+    expect(card(second, "q0")).to_have_attribute("data-verdict", "to_check")
+    press(second, "3")
+    expect(card(first, "q0").locator(".said.human")).to_have_count(2)
+    assert human(team) == {"q0": "to_check"}
+
+
+def test_typing_is_no_verdict_and_an_untouched_field_is_not_rewritten(team, visit):
+    team.import_gold([gold_rows()[0] | {"answer": "две\r\nстроки"}])
+    page = visit(at=f"#/run/{team.judge('a', [], count=1)['id']}")
+    page.get_by_label("Any tag").focus()
+    press(page, ["1", "Escape"])
+    held = []
+    page.route(
+        "**/component_server/**",
+        lambda route: (
+            held.append(route)
+            if "gold_row" in route.request.post_data and not held
+            else route.continue_()
+        ),
+    )
+    with page.expect_request(lambda request: "gold_row" in (request.post_data or "")):
+        press(page, "e")
+    press(page, "2")
+    held[0].continue_()
+    page.get_by_label("Critical").check()
+    confirm(page, "Save")
+    assert (human(team), read_rows(team.gold_path)[0]["answer"]) == ({}, "две\r\nстроки")

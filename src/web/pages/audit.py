@@ -80,8 +80,9 @@ def save_label(
     label: Verdict | int | None,
     action: str,
     settles: bool = False,
+    given_by: str = "",
 ) -> None:
-    sheet, author = visit.arena.sheet(run), visit.user.name
+    sheet, author = visit.arena.sheet(run), visit.author(given_by)
     auditing.label(
         visit.arena, sheet, [(item, label)], author=author, settles=settles, action=action
     )

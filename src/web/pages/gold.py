@@ -126,6 +126,7 @@ def gold_versions(visit: Visitor) -> Json:
     gold, state = visit.arena.gold, visit.arena.gold.require()
     return {
         "versions": gold.versions(),
+        "drafts": gold.dropped_drafts(),
         "saved": gold.version_of(state.saved or state.active),
         "seen": state.active.digest,
     }

@@ -87,8 +87,9 @@ def save_verdict(
     verdict: Verdict | None = None,
     note: str = "",
     undoes: str | None = None,
+    given_by: str = "",
 ) -> Json:
-    arena, author = visit.arena, visit.user.name
+    arena, author = visit.arena, visit.author(given_by)
     mark = verdicts.override(
         arena,
         arena.sheet(run),

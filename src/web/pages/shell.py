@@ -6,7 +6,7 @@ from ...formats import MAX_UPLOAD_BYTES, too_large
 from ...records import Json
 from ...runs import Status
 from ..actions import Visitor, action, describe_error
-from ..visits import Access
+from ..visits import Access, fit_for
 
 
 @action(Access.SUBMIT)
@@ -17,9 +17,7 @@ def pulse(visit: Visitor) -> Json:
     try:
         state = arena.gold.state()
     except ArenaError as error:
-        # Its problems may quote the gold.
-        brief = ArenaError("The gold file cannot be read. Tell an editor.")
-        problem = describe_error(error if visit.may(Access.DETAILS) else brief)
+        problem = describe_error(fit_for(visit.user, error))
     gold = state and (state.active.digest, state.saved is not None)
     return {
         "name": visit.user.name,
@@ -29,6 +27,7 @@ def pulse(visit: Visitor) -> Json:
         "questions": len(state.active.rows) if state else 0,
         "draft": bool(state and state.saved),
         "gold_problem": problem,
+        "damaged_runs": sorted(arena.runs.damaged),
         "documents": arena.settings.documents_zip.is_file(),
         "max_upload_bytes": MAX_UPLOAD_BYTES,
         "too_large": describe_error(too_large()),

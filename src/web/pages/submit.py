@@ -52,7 +52,7 @@ def submit_options(visit: Visitor) -> Json:
 
 @action(Access.SUBMIT)
 def check_answers(visit: Visitor, *, form: Form) -> Json:
-    return submissions.preview(visit.arena, form.check(visit))
+    return submissions.preview(visit.arena, form.check(visit), exact=visit.may(Access.EDIT))
 
 
 @action(Access.SUBMIT)

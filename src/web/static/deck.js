@@ -17,10 +17,10 @@ const concerns = (card, { name, values }) => name === "save_verdict" && values.r
 /** What people said of the card, with this browser's unsent verdicts on top. */
 function historyOf(card) {
   let history = card.human?.history ?? [];
-  for (const { values } of outbox.waiting().filter((entry) => concerns(card, entry))) {
+  for (const { values, author } of outbox.waiting().filter((entry) => concerns(card, entry))) {
     if (values.undoes) history = history.filter((entry) => entry.action !== values.undoes);
     else if (!history.some((entry) => entry.action === values.action)) {
-      history = [...history, { ...values, author: session.name, unsaved: true }];
+      history = [...history, { ...values, author, unsaved: true }];
     }
   }
   return history;
@@ -88,7 +88,8 @@ export function deck({ onmove, beyond } = {}) {
   });
 
   const article = (card) => h("article.card", { tabindex: -1, "data-id": card.id }, cardBody(card), h("footer"));
-  const onCurrent = (work) => () => cards.length && work(cards[position.at()]);
+  // Brought into view first, so that no key acts on a card unseen.
+  const onCurrent = (work) => () => cards.length && (position.moveTo(position.at()), work(cards[position.at()]));
 
   return {
     element,

@@ -24,7 +24,8 @@ export const pValue = (p) => (p < 0.001 ? `< ${number(0.001, 3)}` : number(p, 3)
 export const points = (share) => number(share * 100, 1, "exceptZero");
 export const range = (interval) => interval?.map((end) => number(end * 100, 1)).join("–") ?? "";
 export const dollars = (cost) => (cost === null ? t("not reported") : `$${number(cost, 4)}`);
-export const person = (name) => name || t("Anonymous");
+// A login without a name has a mark of its own, so that two such people are not taken for one.
+export const person = (name) => (!name || name.startsWith("#") ? `${t("Anonymous")} ${name}`.trim() : name);
 
 // In English, digits alone would leave the order of day and month in doubt.
 const dateStyle = () => (language === "ru" ? "short" : "medium");

@@ -2,6 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { t } from "./i18n.js";
+import { whileOpening } from "./keys.js";
 import { call } from "./server.js";
 import { button, dialog, field, notice, tick, toast } from "./widgets.js";
 
@@ -67,9 +68,12 @@ function theirChanges(mine, theirs) {
 
 /** Edit the question `item` as it stands now, or with no `item` add one. */
 export async function editGold(item, { beside, fresh } = {}) {
-  const row = item ? await call("gold_row", { item }) : { ...BLANK, ...fresh };
+  const row = item ? await whileOpening(call("gold_row", { item })) : { ...BLANK, ...fresh };
   if (!row) return toast(t("This question is no longer in the gold."), "bad");
   const conflict = h("div");
+  const fields = h(".stack", controls(row));
+  // As the form reads back, not as stored: a text area rewrites line ends, which is no edit.
+  const untouched = typed(h("form", fields.cloneNode(true)).elements);
   let seen = row.revision;
   async function guarded(work) {
     try {
@@ -85,9 +89,8 @@ export async function editGold(item, { beside, fresh } = {}) {
   }
   async function save(inputs) {
     // Only what was changed here is sent, so that it cannot undo another person's other field.
-    const mine = Object.entries(typed(inputs)).filter(([name, value]) => !seen || differs(value, row[name]));
-    const fields = { id: item ?? inputs.newId.value, ...Object.fromEntries(mine) };
-    await call("save_gold_row", { fields, seen });
+    const mine = Object.entries(typed(inputs)).filter(([name, value]) => !seen || differs(value, untouched[name]));
+    await call("save_gold_row", { fields: { id: item ?? inputs.newId.value, ...Object.fromEntries(mine) }, seen });
     toast(t("Saved to the draft. New runs use it at once."));
   }
   async function remove() {
@@ -96,7 +99,7 @@ export async function editGold(item, { beside, fresh } = {}) {
   }
   return dialog(
     item ? t("Edit question {id}", { id: item }) : t("Add a question"),
-    [h(beside ? ".columns" : "div", h(".stack", controls(row)), beside), conflict],
+    [h(beside ? ".columns" : "div", fields, beside), conflict],
     {
       wide: Boolean(beside),
       confirm: t("Save"),

@@ -8,18 +8,36 @@ const CODES = { "/": "Slash", "[": "BracketLeft", "]": "BracketRight" };
 const codesOf = (key) => [CODES[key], `Key${key}`, `Digit${key}`, `Numpad${key}`];
 
 let bindings = [];
+let opening = 0;
 let queue = Promise.resolve();
 
 /** Set the page's keys: a list of `[key, description, handler]`. */
 export const bind = (keys = []) => (bindings = keys);
+
+/** Ignore keys until a form has loaded: what is typed meanwhile is meant for it. */
+export async function whileOpening(loading) {
+  opening += 1;
+  try {
+    return await loading;
+  } finally {
+    opening -= 1;
+  }
+}
+
+// A list takes letters while it has the focus, so one that was used by mouse gives the focus up.
+let byMouse = false;
+addEventListener("pointerdown", () => (byMouse = true));
+addEventListener("keydown", () => (byMouse = false), { capture: true });
+addEventListener("change", (event) => byMouse && event.target.matches(".toolbar select") && event.target.blur());
 
 export function showKeys() {
   dialog(t("Keys"), table([t("Key"), t("Action")], bindings.map(([key, text]) => [h("kbd", key), text])));
 }
 
 addEventListener("keydown", (event) => {
-  const typing = event.target.closest("input:not([type=checkbox]), textarea, dialog");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || !bindings.length) return;
+  const typing = event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
+  if (event.key === "Escape" && event.target.matches("select")) event.target.blur();
+  if (typing || opening || event.ctrlKey || event.metaKey || event.altKey || !bindings.length) return;
   if (event.key === "?") return showKeys();
   const binding = bindings.find(([key]) => codesOf(key).includes(event.code));
   // A held key may move the cursor, but must not set and clear a verdict over and over.
@@ -37,6 +55,7 @@ addEventListener("keydown", (event) => {
 export function cursor(container, { onmove = () => {}, beyond = () => {} } = {}) {
   let at = 0;
   function moveTo(index, { scroll = true } = {}) {
+    const same = container.children[index]?.classList.contains("current");
     container.querySelector(":scope > .current")?.classList.remove("current");
     at = Math.max(Math.min(index, container.children.length - 1), 0);
     const element = container.children[at];
@@ -44,7 +63,9 @@ export function cursor(container, { onmove = () => {}, beyond = () => {} } = {})
     if (element && scroll) {
       element.focus({ preventScroll: true });
       const tall = element.offsetHeight > innerHeight - 100;
-      element.scrollIntoView({ block: tall ? "start" : "nearest" });
+      const { top, bottom } = element.getBoundingClientRect();
+      // A tall card that is being read stays where it is.
+      if (!(tall && same && top < innerHeight / 2 && bottom > 0)) element.scrollIntoView({ block: tall ? "start" : "nearest" });
     }
     return element;
   }

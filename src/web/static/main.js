@@ -1,6 +1,7 @@
 // The shell: header, banners, which page is shown, and the pulse that keeps it current.
 
 import { fill, h } from "./dom.js";
+import { person } from "./format.js";
 import { language, loadLanguage, switchLanguage, t } from "./i18n.js";
 import { bind } from "./keys.js";
 import * as outbox from "./outbox.js";
@@ -73,7 +74,7 @@ function drawHeader() {
     h("a.brand", { href: address("") }, h("img", { src: "ui/icon.svg", alt: "" }), "RAG Arena"),
     tabs(links.filter(Boolean).map(([path, text]) => [address(path), text]), address(SECTIONS[name] ?? name)),
     h(".row",
-      session.name && h("span.muted.who", session.name),
+      h("span.muted.who", person(session.name)),
       button(language === "ru" ? "English" : "Русский", translate, { kind: "quiet" }),
       button("◐", () => setTheme(isDark() ? "light" : "dark"), { kind: "quiet", "aria-label": t("Light or dark"), title: t("Light or dark") }),
       h("form", { method: "post", action: "signout" }, h("button.quiet", t("Log out")))));
@@ -92,6 +93,8 @@ function unsavedBanner() {
 function drawBanners() {
   fill(banners,
     unsavedBanner() ?? (lost && problem(lost)),
+    session.damaged_runs?.length > 0 &&
+      notice("bad", t("Damaged runs are left off the boards: {ids}. Run rag-arena doctor on the server.", { ids: session.damaged_runs.join(", ") })),
     session.gold_problem && problem(new Refusal(session.gold_problem)));
 }
 
@@ -141,6 +144,6 @@ export async function start(root, gradioServer) {
   addEventListener("hashchange", navigate);
   addEventListener("arena:changed", pulse);
   document.addEventListener("visibilitychange", pulse);
-  outbox.send();
   await pulse();
+  outbox.send();
 }

@@ -1,7 +1,7 @@
 // Verdicts on their way to the server. Each is painted at once, sent in order, and kept in the
 // browser until the server has acknowledged it, so neither a reload nor a lost login loses one.
 
-import { call } from "./server.js";
+import { call, session } from "./server.js";
 
 const RETRY_MS = 2000;
 const storageKey = `arena-outbox:${location.pathname}`;
@@ -24,7 +24,7 @@ export function listen(listener) {
 /** Queue a call of the action `name`. The server saves each `action` id only once. */
 export function post(name, values) {
   const action = crypto.getRandomValues(new Uint32Array(3)).join("-");
-  keep([...waiting(), { name, values: { ...values, action } }]);
+  keep([...waiting(), { name, values: { ...values, action }, author: session.name }]);
   send();
   return action;
 }
@@ -50,7 +50,8 @@ export async function send() {
   sending = true;
   try {
     for (let entry; (entry = waiting()[0]); ) {
-      const reply = await call(entry.name, entry.values, { seconds: 8 });
+      const given = entry.author === session.name ? {} : { given_by: entry.author };
+      const reply = await call(entry.name, { ...entry.values, ...given }, { seconds: 8 });
       tell({ entry, reply });
       drop(entry);
     }

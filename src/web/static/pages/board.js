@@ -129,6 +129,7 @@ export async function boardPage({ query }) {
       notices(data),
       data.rows.length > 0
         ? [
+            h("p.muted.caption", `${t("gold {version}", { version: data.rows[0].gold_version })} · ${judgeName(data.rows[0].judge)}`),
             boardTable(data),
             h("p.muted", t("Places go by score: Correct out of all gold questions. Accuracy leaves out unanswered questions and ToCheck; the range under it is its 95% interval.")),
             overTime(data.rows),

@@ -25,8 +25,14 @@ export async function versionsTab({ query }) {
     return { ...list, pair, difference: newest && (await call("gold_difference", { ...pair, first: view.first })) };
   }
 
-  function draw({ versions, saved, seen, pair, difference }) {
-    if (!versions.length) return empty(t("No version is archived yet. Saving a draft archives the one before it."));
+  function draw({ versions, drafts, saved, seen, pair, difference }) {
+    const dropped = drafts.length > 0 && h("details", h("summary", t("Drafts that were discarded or replaced: {count}", { count: drafts.length })),
+      table([t("Draft"), t("Replaced"), ""], drafts.map((draft) => [
+        draft.replaced,
+        `${moment(draft.at)}, ${person(draft.author)}`,
+        button(t("Restore"), () => restore(draft.replaced, seen)),
+      ])));
+    if (!versions.length) return [empty(t("No version is archived yet. Saving a draft archives the one before it.")), dropped];
     const names = new Set([saved, ...versions.map((v) => v.version), pair.old, pair.new].filter((name) => name !== "active"));
     const choices = [["active", session.draft ? t("Active gold, with the draft") : t("Active gold")], ...[...names].map((name) => [name, name])];
     const row = (v) => [
@@ -40,6 +46,7 @@ export async function versionsTab({ query }) {
     ];
     return [
       h("section.panel.flush", table([t("Archived version"), t("Replaced"), t("Message"), ""], versions.map(row))),
+      dropped,
       panel(null, h(".row", h("h2", t("Diff")),
         select(t("From"), choices, pair.old, (old) => change({ ...pair, old })), "→",
         select(t("To"), choices, pair.new, (name) => change({ ...pair, new: name })))),

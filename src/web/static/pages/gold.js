@@ -13,6 +13,7 @@ import { uploadTab } from "./gold-upload.js";
 import { versionsTab } from "./gold-versions.js";
 
 export async function goldPage(route) {
+  if (!session.edits) throw new Error(t("This password may only submit answers and see the leaderboard."));
   const all = [
     ["questions", t("Questions"), questionsTab],
     ["draft", t("Draft"), draftTab],

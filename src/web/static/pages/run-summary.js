@@ -11,7 +11,8 @@ import { runTabs } from "../run-tabs.js";
 import { call } from "../server.js";
 import { badge, button, exportLinks, figure, heading, notice, panel, toast } from "../widgets.js";
 
-const MOST_TAGS = 8;
+const MOST_TAGS = 6;
+const FOLDED = "arena-losses-folded";
 
 async function publish(run) {
   await outbox.drained();
@@ -63,12 +64,14 @@ function losses({ kinds, tags }, filterBy) {
   const sum = (key) => kinds.reduce((total, row) => total + (row.counts[key] ?? 0), 0);
   const links = [["miss", t("Gold source not cited")], ["hit", t("Gold source cited")], ["no_source", t("Gold names no source")]];
   const byKind = kinds.map((row) => ({ ...row, label: kindNames()[row.name], pick: () => filterBy({ kind: row.name }) }));
-  const byTag = tags.slice(0, MOST_TAGS).map((row) => ({ ...row, label: row.name, pick: () => filterBy({ tag: row.name }) }));
-  return h(".columns",
+  const byTag = tags.filter((row) => Object.keys(row.counts).some((key) => key !== "correct")).slice(0, MOST_TAGS).map((row) => ({ ...row, label: row.name, pick: () => filterBy({ tag: row.name }) }));
+  const charts = h(".columns",
     kinds.length > 0 && panel(t("Why answers are wrong"), stackedBars(byKind, links),
       sum("miss") + sum("hit") > 0 &&
         h("p.muted", t("Wrong without the gold source, which points to retrieval: {miss}. Wrong with it, which points to generation: {hit}.", { miss: sum("miss"), hit: sum("hit") }))),
-    tags.length > 0 && panel(t("Tags that lose most"), stackedBars(byTag, Object.entries(verdictNames()))));
+    byTag.length > 0 && panel(t("Tags that lose most"), stackedBars(byTag, Object.entries(verdictNames()))));
+  const ontoggle = (event) => localStorage.setItem(FOLDED, event.target.open ? "" : "yes");
+  return charts.hasChildNodes() && h("details.losses", { open: !localStorage.getItem(FOLDED), ontoggle }, h("summary", t("Where it loses")), charts);
 }
 
 export function runSummary(summary, filterBy) {
