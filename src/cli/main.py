@@ -26,14 +26,20 @@ from . import (  # noqa: F401  (importing them declares their commands)
     traffic,
     upkeep,
 )
-from .command import COMMANDS, Exit, Result
+from .command import COMMANDS, Command, Exit, Result
 
 _GROUPS = {
     "gold": "Import, save, compare and export the gold.",
     "audit": "Measure the judge against people.",
     "rubric": "List, try and adopt rubrics.",
 }
+_FIRST = ("demo", "serve", "gold", "judge", "leaderboard", "show", "compare", "gate")
 _INTERRUPTED = 130
+
+
+def _place_in_help(command: Command) -> tuple[int, str]:
+    word = command.name.partition(" ")[0]
+    return _FIRST.index(word) if word in _FIRST else len(_FIRST), word
 
 
 def build_parser() -> ArgumentParser:
@@ -42,7 +48,7 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     choices: dict[str, Any] = {"": parser.add_subparsers(metavar="COMMAND", required=True)}
-    for command in COMMANDS:
+    for command in sorted(COMMANDS, key=_place_in_help):
         group, _, word = command.name.rpartition(" ")
         if group not in choices:
             parent = choices[""].add_parser(group, help=_GROUPS[group])
