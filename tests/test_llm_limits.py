@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from src.errors import JudgeStopped
 from src.llm.patience import now
+from src.llm.request import Bill, Reply
 from tests.virtual_time import VirtualProvider, run
 from utils.provider_profiles import PROFILES, Profile
 
@@ -111,6 +112,22 @@ def test_a_run_too_small_for_a_copy_gives_up_on_a_stall_and_asks_again():
 def test_waiting_in_a_slow_servers_queue_is_neither_straggling_nor_a_timeout():
     provider, _ = play(Profile(median=20, sigma=0.3, workers=1), calls=40)
     assert provider.load.accepted == 40
+
+
+def test_one_endless_reply_at_the_head_of_a_queue_fails_no_other_call():
+    class OneAtATime(VirtualProvider):
+        """Like llama.cpp, it drops a call whose client has gone."""
+
+        slot = asyncio.Lock()
+
+        async def send(self, body):
+            text = body["messages"][1]["content"]
+            async with self.slot:
+                await asyncio.sleep(3600 if text == "40" else 2)
+            return Reply(text, Bill())
+
+    outcomes = run(OneAtATime(Profile()).ask_all(range(80)))
+    assert [at for at, outcome in enumerate(outcomes) if outcome.failure] == [40]
 
 
 def test_a_servers_queue_is_kept_short_so_that_a_new_run_gets_in():

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from .faults import Fault
 
 _FEWEST_SAMPLES = 10
+# Longer than the second, doubled try of a call ahead in the queue.
+_QUEUED_DEADLINES = 2.5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +45,7 @@ class Stopwatch:
         self._latencies: deque[float] = deque(maxlen=200)
         self._last_reply = 0.0
         self._newest_answered = 0.0
+        self._unblocked = 0.0
         self._flying: list[float] = []
 
     @property
@@ -66,15 +69,29 @@ class Stopwatch:
 
     def waited(self, sent: float) -> float:
         """A call that no later one has overtaken may be queued, so any reply restarts its clock."""
-        return now() - (sent if self._overtaken(sent) else max(sent, self._last_reply))
+        moved = 0.0 if self._overtaken(sent) else max(self._last_reply, self._unblocked)
+        return now() - max(sent, moved)
+
+    def gives_up(self, sent: float, *, extension: int) -> bool:
+        """Whether the call's time is over.
+
+        One endless reply blocks a server's whole queue. So the call at its head is given up first,
+        and those behind it start afresh: once, or a dead server would take a deadline a call.
+        """
+        queued = self.has_replies and not self._is_served(sent)
+        allowed = self.deadline() * (max(extension, _QUEUED_DEADLINES) if queued else extension)
+        if self.waited(sent) <= allowed:
+            return False
+        if self._unblocked < self._last_reply and not self._overtaken(sent):
+            self._unblocked = now()
+        return True
 
     def is_straggler(self, sent: float, *, factor: float) -> bool:
         """Whether the call has taken `factor` times as long as a slow one, outside any queue."""
         if len(self._latencies) < _FEWEST_SAMPLES:
             return False
-        being_served = self._overtaken(sent) or sent <= min(self._flying, default=sent)
         overdue = max(self._patience.earliest_copy, factor * self._slow())
-        return being_served and self.waited(sent) > overdue
+        return self._is_served(sent) and self.waited(sent) > overdue
 
     def deadline(self) -> float:
         patience = self._patience
@@ -83,6 +100,9 @@ class Stopwatch:
         usual = max(patience.shortest_deadline, 10 * self._slow())
         # A model that is known to need minutes is given them.
         return min(usual, max(patience.longest_deadline, 3 * self._slow()))
+
+    def _is_served(self, sent: float) -> bool:
+        return self._overtaken(sent) or sent <= min(self._flying, default=sent)
 
     def _overtaken(self, sent: float) -> bool:
         return self._newest_answered > sent

@@ -82,9 +82,8 @@ class Race(Generic[T]):
                 racing.remove(task)
                 if not racing or not isinstance(task.exception(), Fault):
                     return task.result()
-            deadline = self._stopwatch.deadline() * extension
-            if self._stopwatch.waited(sent) > deadline:
-                raise Fault(Kind.TIMEOUT, f"No reply within {deadline:.0f} s")
+            if self._stopwatch.gives_up(sent, extension=extension):
+                raise Fault(Kind.TIMEOUT, f"No reply within {now() - sent:.0f} s")
             if self._earns_copy():
                 self._copies += 1
                 self._copy_after = math.inf
