@@ -71,4 +71,5 @@ def stratified_share(strata: Collection[Stratum]) -> tuple[float, Interval] | No
     # Half an answer at the least, even when every answer is labelled.
     spread = max(Z95 * math.sqrt(variance), 0.5)
     share = sum(stratum.size * stratum.share for stratum in strata) / total
-    return share, (max(centre - spread, 0) / total, min(centre + unknown + spread, total) / total)
+    low, high = max(centre - spread, 0) / total, min(centre + unknown + spread, total) / total
+    return share, (min(low, share), max(high, share))

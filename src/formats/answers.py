@@ -17,7 +17,7 @@ from .sources import sources
 from .table import Table
 from .upload import Parsed, Upload
 
-_text = partial(values.text, keys=names.REPLY + names.EITHER, role="assistant")
+reply_text = partial(values.text, keys=names.REPLY + names.EITHER, role="assistant")
 
 
 @without_collection()
@@ -26,22 +26,22 @@ def read_answers(upload: Upload, gold: Sequence[GoldRow]) -> Parsed[Answer]:
     table = read_table(upload)
     columns = Columns(table, upload.columns)
     reply = columns.reply()
-    table = _without_failures(table, reply, columns.named(names.ERROR))
+    table = without_failures(table, reply, columns.named(names.ERROR))
     if reply is None:
         raise _no_answers(table, columns)
-    table = _lifted(table, reply)
+    table = lifted(table, reply)
     columns = Columns(table, upload.columns)
     matcher = Matcher(table, columns, gold)
     cited = columns.first("sources", names.SOURCES)
     passages = columns.first("contexts", names.PASSAGES + names.REFERENCE_PASSAGES)
     separator = r"\|" if passages and names.folded(passages) in names.BAR_JOINED else ""
     problems = Problems()
-    _check_present(table, reply, problems)
+    check_present(table, reply, problems)
     ids = matcher.ids(problems)
     answers = map(
         Answer,
         ids,
-        table.read(reply, _text, problems),
+        table.read(reply, reply_text, problems),
         table.read(cited, sources, problems),
         table.read(passages, partial(values.texts, separators=separator), problems),
     )
@@ -67,7 +67,7 @@ def _candidates(choose: Callable[[], str | None]) -> set[str]:
     return set() if column is None else {column}
 
 
-def _without_failures(table: Table, reply: str | None, errors: list[str]) -> Table:
+def without_failures(table: Table, reply: str | None, errors: list[str]) -> Table:
     """A request that failed is unanswered. As an empty answer it would count as Wrong."""
     if not errors:
         return table
@@ -99,7 +99,7 @@ def _no_answers(table: Table, columns: Columns) -> ArenaError:
     )
 
 
-def _check_present(table: Table, reply: str, problems: Problems) -> None:
+def check_present(table: Table, reply: str, problems: Problems) -> None:
     """A missing key may be a misspelt one, so it does not pass for an empty answer."""
     for line, row in () if table.textual else zip(table.lines, table.rows, strict=True):
         if reply not in row:
@@ -111,7 +111,7 @@ def _check_present(table: Table, reply: str, problems: Problems) -> None:
             problems.add(line, message)
 
 
-def _lifted(table: Table, reply: str) -> Table:
+def lifted(table: Table, reply: str) -> Table:
     """Tracing tools keep sources and passages inside the output: make them columns too."""
     if not any(isinstance(value, dict) for value in table.values(reply)):
         return table

@@ -10,7 +10,7 @@ from .table import Table
 OWN_GOLD = ("id", "question", "answer", "context")
 """The columns of every gold file that the arena writes."""
 GOLD_FIELDS = (*OWN_GOLD, "aliases", "tags", "critical")
-_FIELDS = (*GOLD_FIELDS, "gold", "sources", "contexts", "label", "sheet")
+_FIELDS = (*GOLD_FIELDS, "gold", "sources", "contexts", "label", "time", "slice", "sheet")
 
 
 class Columns:

@@ -72,3 +72,9 @@ REASON = _names("reason judge причина судья")
 CONTENT = QUESTION + PROMPT + GOLD + MAYBE_GOLD + REPLY + EITHER + LABEL
 HEADINGS = ID + ROW_NUMBER + CONTENT + VERDICT + CONTEXT + SOURCES
 """The names that give a header row away."""
+TIME = _names("""
+    timestamp datetime date created_at created start_time time ts day дата_и_время дата время день
+""")
+SLICE = _names("""
+    slice segment category topic channel срез сегмент категория тема канал tag tags тег теги
+""")

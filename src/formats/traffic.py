@@ -8,20 +8,13 @@ from typing import Any
 
 from ..errors import ArenaError
 from . import names, values
-from .answers import _check_present, _lifted, _text, _without_failures
+from .answers import check_present, lifted, reply_text, without_failures
 from .columns import Columns, taken
 from .days import read_days
 from .problems import Problems, listed
 from .reading import read_table, without_collection
 from .table import Table
 from .upload import Upload
-
-_TIME = names._names("""
-    timestamp datetime date created_at created start_time time ts day дата_и_время дата время день
-""")
-_SLICE = names._names("""
-    slice segment category topic channel срез сегмент категория тема канал tag tags тег теги
-""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +36,10 @@ class Log:
     """Rows with no question, and rows that record a failed request."""
 
 
-class _LogColumns(Columns):
-    def _existing(self, field: str, name: str) -> str | None:
-        """A log has two fields more, whose columns are looked up like any other."""
-        return super()._existing("tags" if field in ("time", "slice") else field, name)
-
-
 @without_collection()
 def read_traffic(upload: Upload) -> Log:
     whole = read_table(upload)
-    columns = _LogColumns(whole, upload.columns)
+    columns = Columns(whole, upload.columns)
     question, reply = columns.question(), columns.reply()
     if question is None or reply is None:
         raise ArenaError(
@@ -60,17 +47,17 @@ def read_traffic(upload: Upload) -> Log:
             columns=listed(whole.columns),
         )
     problems = Problems()
-    table = _without_failures(whole, reply, columns.named(names.ERROR))
-    table = _lifted(_with_questions(table, question, problems), reply)
-    columns = _LogColumns(table, upload.columns)
+    table = without_failures(whole, reply, columns.named(names.ERROR))
+    table = lifted(_with_questions(table, question, problems), reply)
+    columns = Columns(table, upload.columns)
     passages = columns.first("contexts", names.PASSAGES + names.CONTEXT[:1] + ("контекст",))
-    time, slice_ = columns.first("time", _TIME), columns.first("slice", _SLICE)
+    time, slice_ = columns.first("time", names.TIME), columns.first("slice", names.SLICE)
     separator = r"\|" if passages and names.folded(passages) in names.BAR_JOINED else ""
-    _check_present(table, reply, problems)
+    check_present(table, reply, problems)
     exchanges = map(
         Exchange,
         table.read(question, values.question, problems),
-        table.read(reply, _text, problems),
+        table.read(reply, reply_text, problems),
         table.read(passages, partial(values.texts, separators=separator), problems),
         read_days(table.lines, table.read(time, values.scalar, problems), problems),
         table.read(slice_, _slice, problems),

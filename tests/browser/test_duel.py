@@ -23,7 +23,7 @@ def test_the_judge_is_asked_and_a_person_votes_blind_by_key(ready, visit):
     for done in range(4):
         expect(page.locator(".heading")).to_contain_text(f"{done} of 4 done")
         press(page, "1" if "secret" in page.locator(".contender").first.inner_text() else "2")
-    expect(page.get_by_text("There are no more pairs")).to_be_visible()
+    expect(page.get_by_text("There are no more.")).to_be_visible()
     saved(page)
     click(page, "See the report", "link")
     expect(page.locator(".figure", has_text="Agree with the judge")).to_contain_text("100.0%")

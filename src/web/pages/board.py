@@ -13,7 +13,11 @@ from ..visits import Access, Visit
 def describe_run(visit: Visit, run: Run) -> Json:
     """The public figures, and for editors the note."""
     note = run.note if visit.may(Access.EDIT) else ""
-    return boards.describe(run) | {"note": note, "competes": run.competes}
+    return boards.describe(run) | {
+        "note": note,
+        "competes": run.competes,
+        "sample": run.traffic and run.submission,
+    }
 
 
 @action(Access.SUBMIT)

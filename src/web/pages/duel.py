@@ -62,7 +62,14 @@ def _blind_card(bout: Bout) -> Json:
 
 @action(Access.DETAILS)
 def save_duel_vote(
-    visit: Visitor, *, a: str, b: str, item: str, choice: Choice | None, action: str
+    visit: Visitor,
+    *,
+    a: str,
+    b: str,
+    item: str,
+    choice: Choice | None,
+    action: str,
+    given_by: str = "",
 ) -> None:
     duel = duels.between(visit.arena, a, b)
-    duels.vote(visit.arena, duel, item, choice, author=visit.user.name, action=action)
+    duels.vote(visit.arena, duel, item, choice, author=visit.author(given_by), action=action)

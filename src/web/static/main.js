@@ -46,6 +46,8 @@ const PAGES = {
   downloads: downloadsPage,
 };
 const SECTIONS = { run: "", audit: "", label: "", probes: "", shadows: "", group: "", duel: "compare", rubrics: "trust", question: "gold" };
+const worksWithoutGold = ({ page, part }) =>
+  ["traffic", "run", "audit", "label"].includes(page) || (page === "gold" && part === "generate");
 const [BUSY_PULSE_MS, IDLE_PULSE_MS] = [500, 2500];
 
 const [header, banners, main] = [h("header.top"), h(".banners"), h(".page")];
@@ -101,8 +103,7 @@ function drawBanners() {
 async function navigate() {
   const turn = ++navigations;
   const route = currentRoute();
-  const makesGold = session.details && route.page === "gold" && route.part === "generate";
-  const needsGold = !session.questions && !session.gold_problem && !makesGold;
+  const needsGold = !session.questions && !session.gold_problem && !worksWithoutGold(route);
   const open = needsGold ? firstGoldPage : Object.hasOwn(PAGES, route.page) ? PAGES[route.page] : boardPage;
   const next = await open(route).catch((error) => ({ element: problem(error), refresh: navigate }));
   if (turn !== navigations) return next.leave?.();

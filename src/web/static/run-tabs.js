@@ -4,7 +4,7 @@ import { t } from "./i18n.js";
 import { address } from "./routes.js";
 import { tabs } from "./widgets.js";
 
-export function runTabs(run, current) {
+export function runTabs(run, current, only) {
   const links = {
     run: [address(`run/${run}`), t("Answers")],
     compare: [address("compare", { new: run }), t("Compare")],
@@ -12,5 +12,5 @@ export function runTabs(run, current) {
     probes: [address(`probes/${run}`), t("Probes")],
     shadows: [address(`shadows/${run}`), t("Other judges")],
   };
-  return tabs(Object.values(links), links[current][0]);
+  return tabs((only ?? Object.keys(links)).map((name) => links[name]), links[current][0]);
 }

@@ -4,7 +4,7 @@ import { stackedBars } from "../charts.js";
 import { h } from "../dom.js";
 import { dollars, duration, judgeName, kindNames, moment, number, percent, person, range, verdictNames } from "../format.js";
 import { t } from "../i18n.js";
-import { changed, go, runAddress } from "../routes.js";
+import { address, changed, go, runAddress } from "../routes.js";
 import { editRun, jobCard, runButton } from "../run-actions.js";
 import * as outbox from "../outbox.js";
 import { runTabs } from "../run-tabs.js";
@@ -84,9 +84,11 @@ export function runSummary(summary, filterBy) {
       done && run.competes && button(t("Submit Human Overrides"), () => publish(run), { kind: "primary" })),
     facts(run),
     run.note && h("p.text", run.note),
-    done ? runTabs(run.id, "run") : jobCard(run),
+    done ? !run.shadow_of && runTabs(run.id, "run", run.sample && ["run", "audit"]) : jobCard(run),
     done && run.errors > 0 && !run.published_from &&
       notice("warn", h("span", t("Answers left as ToCheck because their calls failed: {count}.", { count: run.errors })), runButton(t("Retry failed answers"), "retry_run", { run: run.id })),
+    run.sample &&
+      notice("", h("span", t("This is a sample of live traffic. The figures here are not weighted by its strata.")), h("a", { href: address("traffic", { sample: run.sample }) }, t("See the report"))),
     !run.has_answers && notice("warn", t("Only the figures of “{run}” were kept, not its answers.", { run: run.name })),
     run.published_from &&
       notice("", h("span", t("This row keeps the human verdicts as they were when it was published.")), h("a", { href: runAddress(run.published_from) }, t("Open the original run"))),

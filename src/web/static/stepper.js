@@ -1,0 +1,80 @@
+// One item at a time, each answered by a key: for blind labels and blind votes.
+
+import { fill, h } from "./dom.js";
+import { number } from "./format.js";
+import { t } from "./i18n.js";
+import { button, empty, heading } from "./widgets.js";
+
+/**
+ * A page that steps through `queue.ids`. `load(ids)` gives their items, and `draw(item)` gives
+ * `{body, said}` for its card. Each of `choices` is `{value, text, key, kind}`, and
+ * `save(id, value)` gets null to take an answer back.
+ */
+export async function stepper({ title, queue, load, draw, choices, save, report, above, below }) {
+  const { ids, page_size: size } = queue;
+  const [element, batches, given] = [h(".stack"), new Map(), new Map()];
+  const reportLink = (kind) => h(`a.button.${kind}`, { href: report }, t("See the report"));
+  let at = 0;
+
+  function batchOf(index) {
+    const first = index - (index % size);
+    if (!batches.has(first)) {
+      batches.set(first, load(ids.slice(first, first + size)));
+      batches.get(first).catch(() => batches.delete(first));
+    }
+    return batches.get(first);
+  }
+
+  function choose(value) {
+    if (at === ids.length) return;
+    given.set(ids[at], value);
+    save(ids[at], value);
+    return show(at + 1);
+  }
+
+  async function undo() {
+    if (at === 0) return;
+    await show(at - 1);
+    if (given.delete(ids[at])) save(ids[at], null);
+    return show(at);
+  }
+
+  function card(item) {
+    const { body, said } = draw(item);
+    const choice = ({ value, text, key, kind }) =>
+      button(text, () => choose(value), { kind, key: key !== text && key, "aria-pressed": String(given.get(item.id) === value) });
+    return h("article.card.current", { "data-id": item.id },
+      h("header", h("h3.text", item.gold.question)),
+      body,
+      h("footer",
+        h(".opinions", said),
+        h(".row.actions",
+          h(".segments.verdicts", choices.map(choice)),
+          button(t("Skip"), () => show(at + 1), { kind: "quiet", key: "J" }),
+          button(t("Previous"), () => show(at - 1), { kind: "quiet", key: "K", disabled: at === 0 }))));
+  }
+
+  async function show(index) {
+    if (index < 0 || index > ids.length) return;
+    const item = index < ids.length && (await batchOf(index))[index % size];
+    at = index;
+    if (index + size / 2 < ids.length) batchOf(index + size / 2);
+    const done = t("{done} of {total} done", { done: number(given.size), total: number(ids.length) });
+    fill(element,
+      heading(title, h("span.muted", done), item && reportLink("")),
+      h("progress", { value: given.size, max: ids.length || 1, "aria-label": title }),
+      item ? [above, card(item), below] : empty(t("There are no more."), reportLink("primary")));
+    scrollTo(0, 0);
+  }
+
+  await show(0);
+  return {
+    element,
+    keys: [
+      ...choices.map(({ value, text, key }) => [key, text, () => choose(value)]),
+      ["J", t("Skip"), () => show(at + 1)],
+      ["K", t("Previous"), () => show(at - 1)],
+      ["U", t("Undo"), undo],
+    ],
+  };
+}
