@@ -82,6 +82,11 @@ def test_every_fact_must_be_found_and_the_reason_names_the_missing_one():
     assert opinion.reason == "The answer does not say “Hand over your tasks”."
 
 
+def test_a_clause_that_only_negates_the_questions_words_is_a_fact():
+    opinion = judge(NEUTRAL, "Is parking free?", "Parking is not free, pay inside", "Pay inside.")
+    assert opinion.verdict == "to_check"
+
+
 def test_an_alias_is_enough_unless_the_answer_denies_the_gold():
     def read(premise, hypothesis):
         return YES if "physician" in hypothesis else NEUTRAL

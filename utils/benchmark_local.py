@@ -60,6 +60,8 @@ def measure(job: Job, folder: Path) -> list[str]:
         assert process.stdout
         run = json.load(process.stdout)
         usage = os.wait4(process.pid, 0)[2]
+    if run["errors"]:
+        raise SystemExit("The run did not finish, so its time means nothing.")
     return [
         f"{time.monotonic() - started:.0f} s",
         f"{usage.ru_utime + usage.ru_stime:.0f} s",

@@ -47,7 +47,7 @@ def facts_of(gold: Passage, question: Passage) -> list[Fact]:
     several = sum(bool(fact.keys) for fact in fresh) > 1
     pairs = zip(whole, fresh, strict=True)
     return [
-        full if several or full.is_name else new
+        full if several or full.is_name or not new.keys else new
         for full, new in pairs
         if new.keys or new.negated
         if full.keys

@@ -36,8 +36,9 @@ class Scales:
         whole = self._weigh(claim, pieces)
         if not claim.is_list and whole.verdict is not Verdict.CORRECT:
             return whole
+        at_stake = claim.is_list and whole.verdict is not Verdict.WRONG
         for part in claim.unseen_parts():
-            outcome = self._weigh(part, pieces if claim.is_list else pieces[:1])
+            outcome = self._weigh(part, pieces if at_stake else pieces[:1])
             if outcome.verdict is Verdict.WRONG and claim.is_list:
                 return replace(outcome, reason=Conclusion.ABSENT, odds=whole.odds)
             if outcome.verdict is not Verdict.CORRECT and whole.verdict is not Verdict.WRONG:
