@@ -75,7 +75,7 @@ def check_output(arena: Arena, path: Path, *, force: bool) -> None:
         raise ArenaError("{path} is a folder, not a file.", path=path)
     if force or not path.is_file() or not (content := path.read_bytes()):
         return
-    if _fingerprint(content) not in files.read_log(_outputs(arena), str):
+    if _fingerprint(content) not in files.read_log(_outputs(arena), lambda row: row["sha256"]):
         raise ArenaError(
             "{path} was edited, or is not from this command. Choose another file, or add --force.",
             path=path,
@@ -86,7 +86,7 @@ def as_output(arena: Arena, harvest: Harvest, suffix: str) -> bytes:
     """The gold file's content, noted so that `check_output` will know it."""
     content = write_table([row.to_json() for row in harvest.rows], suffix)
     with files.lock(_outputs(arena)):
-        files.append(_outputs(arena), [_fingerprint(content)])
+        files.append(_outputs(arena), [{"sha256": _fingerprint(content)}])
     return content
 
 

@@ -110,7 +110,16 @@ def preview(arena: Arena, submission: Submission, *, exact: bool = True) -> Json
         "skipped_ids": skipped[:_SKIPPED_IDS_SHOWN],
         "columns": submission.columns,
         "calls": calls,
+        "download_mb": _download_mb(arena, judge),
     }
+
+
+def _download_mb(arena: Arena, judge: JudgeSetup) -> int:
+    if LOCAL_JUDGE not in judge.models:
+        return 0
+    from ..submission.local import megabytes_to_download
+
+    return megabytes_to_download(arena.settings.local_model_path)
 
 
 def answers_digest(answers: Iterable[Answer]) -> str:

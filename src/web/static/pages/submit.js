@@ -41,6 +41,7 @@ export async function submitPage({ query }) {
         figure(t("Calls to the judge"), number(found.calls), judgeName(found.judge))),
       found.answered < found.total && notice("warn", t("Unanswered questions count against the score.")),
       found.skipped > 0 && notice("warn", t("Ids that the gold lacks are skipped ({count}): {ids}", { count: found.skipped, ids: found.skipped_ids.join(", ") })),
+      found.download_mb > 0 && notice("", t("The local judge first downloads its model, {size} MB, once.", { size: found.download_mb })),
       columnsTaken(found.columns),
       h(".row", button(t("Start judging"), () => judge(file), { kind: "primary" })),
     ];
