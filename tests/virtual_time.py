@@ -1,4 +1,4 @@
-"""The real retry, hedging and limit code against a provider's profile, on a clock that never waits."""
+"""The real retry, hedging and limit code against a profile, on a clock that never waits."""
 
 import asyncio
 import random

@@ -144,6 +144,8 @@ def _note_failures(got: Json) -> None:
 
 def _judge(arena: Arena, args: Namespace) -> Result:
     upload = Upload.from_path(args.out)
-    submission = submissions.check(arena, upload, name=args.name, gold_version=args.gold, system=args.model)
+    submission = submissions.check(
+        arena, upload, name=args.name, gold_version=args.gold, system=args.model
+    )
     note_preview(submissions.preview(arena, submission))
     return judge_submission(arena, submission, author=author(args))

@@ -7,11 +7,9 @@ from typing import Generic, TypeVar
 from ..llm.replies import own_objects, storable
 from ..llm.request import TEXT, Request, Unreadable, closed_object
 from ..prompts import fenced, instructions
-from ..records import Json
 from .sections import Section
 
 T = TypeVar("T")
-
 
 
 @dataclass(frozen=True)
