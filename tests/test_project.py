@@ -9,7 +9,7 @@ import sys
 import zipfile
 
 from src.cli.command import COMMANDS
-from src.cli.main import build_parser
+from src.cli.main import MODULES, build_parser
 from tests.team import ROOT
 
 SOURCE = ROOT / "src"
@@ -54,6 +54,12 @@ def test_the_reference_names_every_command_option_and_setting():
     settings = re.findall(r'"([A-Z]+_[A-Z_]+)"', (SOURCE / "envs.py").read_text(encoding="utf-8"))
     documented = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
     assert [name for name in settings if f"`{name}`" not in documented] == []
+
+
+def test_each_command_is_found_in_the_one_module_that_is_loaded_for_it():
+    build_parser()
+    declared = {(c.handler.__module__.rpartition(".")[2], c.name.split()[0]) for c in COMMANDS}
+    assert declared == {(module, word) for module, words in MODULES.items() for word in words}
 
 
 def test_links_in_the_manual_lead_somewhere():

@@ -37,6 +37,7 @@ def install(lock: Path) -> None:
     pip = [BIN / "python", "-m", "pip", "install", "--quiet", "--no-deps"]
     run(*pip, "--requirement", lock)
     run(*pip, "--editable", ROOT)
+    run(BIN / "python", "-m", "compileall", "-q", ROOT / "src")  # As pip does for the libraries.
     receipt.touch()
 
 
@@ -55,7 +56,12 @@ def install_browser() -> None:
 def test(options: list[str]) -> None:
     install(ROOT / "tests" / "requirements.lock.txt")
     install_browser()
-    for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]):
+    for check in (
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["lint-imports", "--no-logo"],
+    ):
         run(BIN / check[0], *check[1:], cwd=ROOT)
     run(BIN / "pytest", "--numprocesses=auto", "--maxprocesses=4", *options, cwd=ROOT)
 

@@ -4,6 +4,7 @@ import io
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from .. import __version__
@@ -11,44 +12,43 @@ from ..envs import Settings
 from ..errors import ArenaError, JudgeStopped, in_english
 from ..formats import AmbiguousColumns
 from ..operations import housekeeping
-from . import (  # noqa: F401  (importing them declares their commands)
-    auditing,
-    comparing,
-    duels,
-    generation,
-    gold,
-    judging,
-    results,
-    rubrics,
-    serving,
-    shadows,
-    terminal,
-    traffic,
-    upkeep,
-)
-from .command import COMMANDS, Command, Exit, Result
+from . import terminal
+from .command import COMMANDS, Exit, Result
 
 _GROUPS = {
     "gold": "Import, save, compare and export the gold.",
     "audit": "Measure the judge against people.",
     "rubric": "List, try and adopt rubrics.",
 }
-_FIRST = ("demo", "serve", "gold", "judge", "leaderboard", "show", "compare", "gate")
+MODULES = {
+    "serving": ("demo", "serve"),
+    "gold": ("gold",),
+    "judging": ("judge", "retry", "cancel", "rescore"),
+    "results": ("leaderboard", "runs", "show", "override", "publish", "edit"),
+    "comparing": ("compare", "gate", "group"),
+    "auditing": ("audit", "probe"),
+    "exporting": ("export",),
+    "rubrics": ("rubric",),
+    "shadows": ("shadow",),
+    "duels": ("duel",),
+    "traffic": ("sample", "traffic"),
+    "generation": ("generate", "collect"),
+    "upkeep": ("doctor", "backup", "restore", "migrate"),
+}
+"""The module that declares each command, in the order of the help. A start loads only one."""
 _INTERRUPTED = 130
 
 
-def _place_in_help(command: Command) -> tuple[int, str]:
-    word = command.name.partition(" ")[0]
-    return _FIRST.index(word) if word in _FIRST else len(_FIRST), word
-
-
-def build_parser() -> ArgumentParser:
+def build_parser(first_word: str = "") -> ArgumentParser:
+    for module in [name for name, words in MODULES.items() if first_word in words] or MODULES:
+        import_module(f"{__package__}.{module}")
+    order = [word for words in MODULES.values() for word in words]
     parser = ArgumentParser(
         prog="rag-arena", description="Grade a RAG system's answers against private gold."
     )
     parser.add_argument("--version", action="version", version=__version__)
     choices: dict[str, Any] = {"": parser.add_subparsers(metavar="COMMAND", required=True)}
-    for command in sorted(COMMANDS, key=_place_in_help):
+    for command in sorted(COMMANDS, key=lambda command: order.index(command.name.split()[0])):
         group, _, word = command.name.rpartition(" ")
         if group not in choices:
             parent = choices[""].add_parser(group, help=_GROUPS[group])
@@ -62,7 +62,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    args = build_parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    args = build_parser(*words[:1]).parse_args(words)
     try:
         settings = Settings.load()
         result: Result = args.handler(settings, args)

@@ -1,16 +1,18 @@
-"""Tables, messages and progress for a person at a terminal. Users' text is never markup."""
+"""Tables, messages and progress for a person at a terminal. Users' text is never markup.
+
+Rich is imported where it is used, so that a command with `--json` starts without it.
+"""
 
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-
-from rich import box
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-from rich.table import Column, Table
+from typing import TYPE_CHECKING
 
 from ..records import Json
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PIPED_WIDTH = 200
@@ -30,6 +32,10 @@ def note(text: object) -> None:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
     columns = (Column(name, overflow="fold", no_wrap=name not in _TEXT_COLUMNS) for name in headers)
     grid = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for row in rows:
@@ -65,7 +71,10 @@ def note_columns(columns: Mapping[str, str]) -> None:
         note(f"Columns: {', '.join(renamed)}")
 
 
-def _bars() -> Progress:
+def _bars() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
