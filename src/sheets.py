@@ -4,6 +4,7 @@ The marks are derived from the run's answers and grades, and kept in `marks.json
 run opens without reading either.
 """
 
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,7 +20,7 @@ from .gold import Gold, Snapshots
 from .records import Answer, Case, FailureKind, Grade, Verdict
 from .runs import Run, RunStore, Status
 
-_MARKS_IN_MEMORY = 150_000
+_MARKS_IN_MEMORY = 300_000
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
 _KINDS = {kind.value: kind for kind in FailureKind}
 
@@ -106,6 +107,10 @@ class SheetStore:
         with suppress(OSError, ValueError, KeyError, TypeError):  # Derived, so simply made again.
             stored = orjson.loads((self._runs.folder(run) / "marks.json").read_bytes())
             if stored["grades_bytes"] == size:
+                # Runs of one gold have the same ids, and often the same answers.
+                stored["id"], stored["key"] = (
+                    list(map(sys.intern, stored[c])) for c in ("id", "key")
+                )
                 stored["verdict"] = map(_VERDICTS.get, stored["verdict"])
                 stored["kind"] = map(_KINDS.get, stored["kind"])
                 marks = map(Mark, *(stored[column] for column in Mark._fields))

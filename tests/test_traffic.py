@@ -173,3 +173,9 @@ def test_every_stratum_is_drawn_from_and_the_interval_holds_the_logs_rate():
         low, high = result["interval"]
         covered += low <= sum(exchange.answer == "correct" for exchange in log) / 400 <= high
     assert covered >= 55
+
+
+def test_a_comparison_does_not_give_away_what_users_asked(team, log):
+    team.json("sample", log, "--size", 20)
+    first, second = (run["id"] for run in team.json("runs")["runs"])
+    assert "Вопрос" not in team.refused("gate", first, "--baseline", second)

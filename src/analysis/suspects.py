@@ -11,7 +11,7 @@ from ..gold import Gold
 from ..records import GoldRow
 from ..submission.builtin.words import Role, word
 
-_WORDS = re.compile(r"\d{1,3}(?:[ \u00a0]\d{3})+\b|\d+(?:[.,]\d+)+|\w+")
+_WORDS = re.compile(r"[^\W\d]\w*|\d{1,3}(?:[ \u00a0]\d{3})+\b|\d+(?:[.,]\d+)+|\w+")
 _READ_CHARACTERS = 3000
 _SHARED_WORDS = 4
 # Words that stand in the answers to more than this share of questions are a system's manner of
@@ -64,7 +64,7 @@ class Failure:
 
 def terms(text: str) -> dict[str, str]:
     """The stems of a text's content words, each with a way in which it is written."""
-    words = map(word, _WORDS.findall(text[:_READ_CHARACTERS]))
+    words = map(word, dict.fromkeys(_WORDS.findall(text[:_READ_CHARACTERS])))
     return {found.stem: found.text for found in words if found.role is Role.CONTENT}
 
 

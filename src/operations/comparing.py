@@ -45,6 +45,9 @@ def beside(arena: Arena, base: Run, new: Run) -> Run:
 
 class Pair:
     def __init__(self, arena: Arena, base: Run, new: Run, *, human: bool) -> None:
+        # Its questions are those of real users, and a comparison is open to submitters.
+        if base.traffic or new.traffic:
+            raise ArenaError("A sample of traffic cannot be compared question by question.")
         self._arena = arena
         self.base, self.new = arena.sheets.open(base), arena.sheets.open(new)
         standing = arena.overrides.standing() if human else {}

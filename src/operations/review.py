@@ -84,22 +84,22 @@ class Review:
 
     def select(self, wanted: Filter) -> list[int]:
         """The positions in the run's gold of the questions that pass the filter."""
-        marks = self.sheet.marks
-        found = [(at, row, marks.get(row.id)) for at, row in enumerate(self.sheet.gold.rows)]
+        rows = self.sheet.gold.rows
+        marks = [self.sheet.marks.get(row.id) for row in rows]
+        found = list(range(len(rows)))
         if wanted.verdict:
-            found = [hit for hit in found if self.standing(hit[2]) == wanted.verdict]
+            found = [at for at in found if self.standing(marks[at]) == wanted.verdict]
         if wanted.kind:
-            found = [hit for hit in found if self._kind(hit[2]) == wanted.kind]
+            found = [at for at in found if self._kind(marks[at]) == wanted.kind]
         if wanted.tag:
             tags = current_tags(self._arena, self.sheet)
-            found = [hit for hit in found if wanted.tag in tags[hit[1].id]]
+            found = [at for at in found if wanted.tag in tags[rows[at].id]]
         if flagged := FLAGS.get(wanted.flag):
-            found = [(at, r, m) for at, r, m in found if m and flagged(m, self.human.get(m.key))]
-        if wanted.text:
+            found = [at for at in found if (m := marks[at]) and flagged(m, self.human.get(m.key))]
+        for word in fold(wanted.text).split():
             texts = searchable(self.sheet)
-            for word in fold(wanted.text).split():
-                found = [hit for hit in found if word in texts[hit[0]]]
-        return [at for at, _, _ in found]
+            found = [at for at in found if word in texts[at]]
+        return found
 
     def losses(self) -> Json:
         """Wrong answers by kind of failure and link hit, and verdicts by tag."""

@@ -1,11 +1,14 @@
 """Finding gold that is probably wrong, and recording that a person found it right."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
+
+from cachetools import LRUCache, cached
 
 from .. import files
 from ..analysis import suspects
@@ -23,6 +26,9 @@ _GOOD_SHARE_OF_BEST = 0.5
 _FAILING_SHARE = 0.75
 _MOST_FAILURES_READ = 1000
 _QUESTIONS_FOR_MANNER = 200
+
+Attempts = dict[str, list[tuple[Sheet, Mark]]]
+"""Runs' answers, by question."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ def find(arena: Arena) -> list[Suspect]:
     good = [arena.sheets.open(r) for r in best_first[:_GOOD_RUNS] if r.tally.score >= least]
     attempts = _attempts(good, gold)
     evidence = chain(
-        suspects.from_failures(_failures(gold, attempts, human), _manner(attempts)),
+        _from_failures(gold, attempts, _failing(attempts, human)),
         _overrules(arena, gold),
         suspects.from_duplicates(gold),
     )
@@ -69,9 +75,9 @@ def confirm(arena: Arena, id_: str, *, right: bool = True, author: str) -> None:
         files.append(_log(arena), [entry])
 
 
-def _attempts(sheets: list[Sheet], gold: Gold) -> dict[str, list[tuple[Sheet, Mark]]]:
+def _attempts(sheets: list[Sheet], gold: Gold) -> Attempts:
     """The judged answers to each question whose gold has not changed since."""
-    attempts: dict[str, list[tuple[Sheet, Mark]]] = {row.id: [] for row in gold.rows}
+    attempts: Attempts = {row.id: [] for row in gold.rows}
     for sheet in sheets:
         same_gold = sheet.run.gold.grading_digest == gold.grading_digest
         for id_, mark in sheet.marks.items():
@@ -83,22 +89,34 @@ def _attempts(sheets: list[Sheet], gold: Gold) -> dict[str, list[tuple[Sheet, Ma
     return attempts
 
 
-def _failures(
-    gold: Gold, attempts: Mapping[str, list[tuple[Sheet, Mark]]], human: Mapping[str, Verdict]
-) -> list[Failure]:
+def _failing(attempts: Attempts, human: Mapping[str, Verdict]) -> Attempts:
     failing = {}
     for id_, tried in attempts.items():
         missed = [(s, m) for s, m in tried if human.get(m.key, m.verdict) is not Verdict.CORRECT]
         if len(missed) > 1 and len(missed) >= _FAILING_SHARE * len(tried):
             failing[id_] = missed
     worst_first = sorted(failing, key=lambda id_: -len(failing[id_]))[:_MOST_FAILURES_READ]
-    return [
-        Failure(gold.by_id[id_], [s.answer(m).text for s, m in failing[id_]], len(attempts[id_]))
-        for id_ in worst_first
+    return {id_: failing[id_] for id_ in worst_first}
+
+
+def _same_evidence(gold: Gold, attempts: Attempts, failing: Attempts) -> object:
+    said = {
+        id_: [len(attempts[id_]), *(m.key for _, m in missed)] for id_, missed in failing.items()
+    }
+    return gold.digest, files.digest(said)
+
+
+# Reading the answers is the slow part, and the list is asked for again after each confirmation.
+@cached(LRUCache(1), key=_same_evidence, lock=threading.Lock())
+def _from_failures(gold: Gold, attempts: Attempts, failing: Attempts) -> list[tuple[str, Evidence]]:
+    failures = [
+        Failure(gold.by_id[id_], [s.answer(m).text for s, m in missed], len(attempts[id_]))
+        for id_, missed in failing.items()
     ]
+    return list(suspects.from_failures(failures, _manner(attempts)))
 
 
-def _manner(attempts: Mapping[str, list[tuple[Sheet, Mark]]]) -> set[str]:
+def _manner(attempts: Attempts) -> set[str]:
     spread = list(attempts)[:: max(len(attempts) // _QUESTIONS_FOR_MANNER, 1)]
     return suspects.manner_of_speaking(
         {id_: [sheet.answer(mark).text for sheet, mark in attempts[id_]] for id_ in spread}

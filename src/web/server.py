@@ -1,5 +1,6 @@
 """The one process: the Gradio app and the API behind the gate, with the judge working beside."""
 
+import gc
 import logging
 import signal
 import socket
@@ -128,6 +129,7 @@ def serve(arena: Arena, *, host: str, port: int, open_browser: bool, hide_passwo
         # Uvicorn raises the signal again once it has shut down. By then it is a clean exit.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: sys.exit(0))
+        gc.freeze()  # Or each full collection would walk all of Gradio, in the middle of a request.
         create_server(arena, logins).run([listener])
 
 
