@@ -14,6 +14,7 @@ from .errors import ArenaError
 OPENROUTER_URL = "https://openrouter.ai/api/v1"
 BUILTIN_JUDGE = "builtin"
 LOCAL_JUDGE = "local"
+SERVERLESS_JUDGES = frozenset({BUILTIN_JUDGE, LOCAL_JUDGE})
 DEFAULT_MODEL = "deepseek/deepseek-v4.1-flash"
 DEFAULT_SECONDARY_MODEL = "minimax/minimax-m3.1-flash"
 

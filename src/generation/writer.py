@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..envs import BUILTIN_JUDGE, OPENROUTER_URL, Settings
+from ..envs import OPENROUTER_URL, SERVERLESS_JUDGES, Settings
 from ..errors import ArenaError, JudgeStopped
 from ..llm.patience import Patience
 from ..submission.asker import Asker
@@ -10,7 +10,6 @@ from .orders import Order
 
 XAI_URL = "https://api.x.ai/v1"
 XAI_MODEL = "grok-4.3"
-_CANNOT_WRITE = (BUILTIN_JUDGE, "local")
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def choose_writer(settings: Settings, judges: Asker, order: Order) -> Writer:
             "or XAI_API_KEY."
         )
     model = order.model or settings.model
-    if model in _CANNOT_WRITE:
+    if model in SERVERLESS_JUDGES:
         raise ArenaError("“{model}” cannot write questions. Name another model.", model=model)
     judges.provider.require_access(model)
     return Writer(model, judges, settings.max_run_cost_usd)

@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from .. import files
 from ..analysis.sampling import shuffled
 from ..arena import Arena
-from ..envs import BUILTIN_JUDGE, LOCAL_JUDGE, Settings
+from ..envs import SERVERLESS_JUDGES, Settings
 from ..errors import ArenaError, Message, NotFound
 from ..experiments import duel_scores, duels
 from ..experiments.duels import Bout, Ruling, Rulings
@@ -85,7 +85,7 @@ def _asks_alike(one: GoldRow, other: GoldRow) -> bool:
 
 def duelling_model(settings: Settings, judges: JudgePool) -> str:
     model = settings.model
-    if model in (BUILTIN_JUDGE, LOCAL_JUDGE):
+    if model in SERVERLESS_JUDGES:
         raise ArenaError(
             "“{model}” cannot compare two answers. For a duel, set a key and EVAL_MODEL.",
             model=model,

@@ -13,7 +13,7 @@ from .. import rubrics
 from ..analysis import agreement
 from ..analysis.scores import wilson
 from ..arena import Arena
-from ..envs import BUILTIN_JUDGE, LOCAL_JUDGE
+from ..envs import SERVERLESS_JUDGES
 from ..errors import ArenaError, JudgeStopped
 from ..records import Case, Grade, Json, JudgeSetup, Verdict
 from ..rubrics import Rubric
@@ -50,7 +50,7 @@ def plan(arena: Arena, name: str, source: str, *, locked: bool) -> Trial:
         raise ArenaError(
             "Nobody has labelled answers under “{name}” yet. Audit or review a run.", name=name
         )
-    if (model := arena.settings.model) in (BUILTIN_JUDGE, LOCAL_JUDGE):
+    if (model := arena.settings.model) in SERVERLESS_JUDGES:
         raise ArenaError(
             "“{model}” reads no prompt. To try one, set a key and EVAL_MODEL.", model=model
         )

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from .. import files
 from ..arena import Arena
-from ..envs import BUILTIN_JUDGE, LOCAL_JUDGE
+from ..envs import LOCAL_JUDGE, SERVERLESS_JUDGES
 from ..errors import ArenaError
 from ..formats import Upload, holds_gold_and_answers, read_answers
 from ..gold import Gold
@@ -99,7 +99,7 @@ def preview(arena: Arena, submission: Submission, *, exact: bool = True) -> Json
     if exact:
         calls = arena.judges.calls_needed(cases, judge, attempt=attempt_of(judge, "unsent"))
     else:
-        calls = len(cases) * judge.repeats * len(set(judge.models) - {BUILTIN_JUDGE, LOCAL_JUDGE})
+        calls = len(cases) * judge.repeats * len(set(judge.models) - SERVERLESS_JUDGES)
     return {
         "name": submission.name,
         "judge": submission.judge.name,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
-from ..envs import BUILTIN_JUDGE, LOCAL_JUDGE, Settings
+from ..envs import BUILTIN_JUDGE, LOCAL_JUDGE, SERVERLESS_JUDGES, Settings
 from ..errors import ArenaError
 from ..files import digest
 from ..llm.batch import Batch
@@ -121,7 +121,7 @@ class LlmJudge:
 def judge_named(
     model: str, rubric: Rubric, asker: Asker, settings: Settings, *, secondary: bool, attempt: str
 ) -> Judge:
-    if model not in (BUILTIN_JUDGE, LOCAL_JUDGE):
+    if model not in SERVERLESS_JUDGES:
         return LlmJudge(model, asker, rubric, secondary, attempt)
     if rubric.kind is not Kind.CORRECTNESS:
         raise ArenaError(
